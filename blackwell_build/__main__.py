@@ -1,0 +1,3 @@
+from blackwell_build.cli import main
+
+main()
