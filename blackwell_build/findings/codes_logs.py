@@ -1,5 +1,10 @@
 """Codes that only a log can show."""
 
 LOGS = {
+    "feature-not-on-this-gpu": "The code uses an instruction that the target's GPU does not have.",
+    "shared-memory-limit": "A kernel wants more shared memory than its target or GPU allows.",
+    "cuda-library-not-found": "The linker or the loader cannot find a CUDA library.",
+    "compiler-out-of-memory": "The compiler ran out of memory, usually because too many ran at once.",
+    "int8-cublas-alignment": "cuBLAS turned down an INT8 product, probably for sizes that 16 does not divide.",
     "unrecognised": "The failure matches no rule; its first error is shown.",
 }
