@@ -1,0 +1,1 @@
+"""The kernel library, called from Python."""

@@ -1,0 +1,41 @@
+// What a number format gives the shared host code: its kernel instances, and how to prepare their operands.
+#pragma once
+
+#include "common/launch.cuh"
+#include "common/problem.cuh"
+
+namespace bwk {
+
+struct Instance {
+  bwk_instance description;
+  const void* kernel;  // Takes a Problem.
+  int threads;
+  int shared_bytes;
+  int resident_blocks;  // How many a multiprocessor needs to be busy.
+  int step_cycles;      // Roughly what one step of one tile then takes.
+};
+
+struct InstanceList {
+  const Instance* items = nullptr;
+  int count = 0;
+};
+
+struct Family {
+  // The path's own instances, without the portable ones that it may borrow.
+  InstanceList (*instances)(bwk_path path);
+  bwk_status (*repack)(const bwk_weights& weights, bwk_layout layout, const void* codes, const void* scales,
+                       const Queue& queue);
+  bwk_status (*quantize_to_panels)(const Matrix& x, const Panels& panels, const Queue& queue);
+  bwk_status (*quantize_to_checkpoint)(const Matrix& x, void* codes, void* scales, const Queue& queue);
+};
+
+const Family& mxfp4_family();
+
+inline const Family* find_family(bwk_family family) {
+#ifdef BWK_WITH_MXFP4
+  if (family == BWK_MXFP4) return &mxfp4_family();
+#endif
+  return nullptr;
+}
+
+}  // namespace bwk

@@ -1,0 +1,88 @@
+// One call of bwk_matmul: prepare the activations, multiply, and add up the parts if K was split.
+#pragma once
+
+#include "common/arguments.cuh"
+#include "common/dispatch.cuh"
+#include "common/passes.cuh"
+
+namespace bwk {
+
+class Product {
+ public:
+  bwk_status prepare(const bwk_weights* weights, const bwk_product* product) {
+    BWK_TRY(check_weights(weights));
+    BWK_REQUIRE(product, "product is NULL");
+    BWK_TRY(read_activations(product->x, product->m, weights->k, x_));
+    BWK_TRY(read_matrix("y", product->y, product->m, weights->n, y_));
+    BWK_TRY(choose_instance(*weights, *product, plan_));
+    weights_ = weights;
+    instance_ = &Menu(*weights)[plan_.instance];
+    plan_.workspace_bytes = activation_bytes() + (adds_partials() ? plan_.splits * partial(nullptr).bytes() : 0);
+    return BWK_OK;
+  }
+
+  const bwk_plan& plan() const { return plan_; }
+
+  bwk_status run(uint8_t* workspace, size_t workspace_bytes, cudaStream_t stream) const {
+    if (x_.rows == 0) return BWK_OK;
+    BWK_TRY(check_memory(workspace, workspace_bytes));
+    const Queue queue{stream, weights_->code_features};
+    Problem problem{{Panels::of(weights_->data, weights_->n, weights_->k)},
+                    x_,
+                    Panels::of(workspace, x_.rows, x_.columns),
+                    adds_partials() ? partial(workspace + activation_bytes()) : y_,
+                    divide_up(y_.columns, instance_->description.tile_n),
+                    divide_up(y_.rows, instance_->description.tile_m),
+                    plan_.splits};
+
+    if (quantizes()) {
+      BWK_TRY(find_family(weights_->family)->quantize_to_panels(x_, problem.x_panels, queue));
+    } else if (rounds()) {
+      problem.x = rounded(workspace);
+      BWK_TRY(queue.launch(round_activations, flat_grid(int64_t(x_.rows) * x_.columns / 8), x_, problem.x));
+    }
+    BWK_TRY(multiply(problem, queue));
+    if (!adds_partials()) return BWK_OK;
+    return queue.launch(add_partials, flat_grid(int64_t(y_.rows) * problem.y.columns / 2), problem.y,
+                        plan_.splits, y_);
+  }
+
+ private:
+  bool quantizes() const { return instance_->description.precision == BWK_PRECISION_FP4; }
+  bool rounds() const { return !quantizes() && x_.type == BWK_F32; }
+  bool adds_partials() const { return plan_.splits > 1; }
+
+  Matrix rounded(uint8_t* data) const { return {data, 2 * x_.columns, x_.rows, x_.columns, BWK_BF16}; }
+
+  Matrix partial(uint8_t* data) const {
+    const int columns = divide_up(y_.columns, kPanelRows) * kPanelRows;
+    return {data, 4 * columns, y_.rows, columns, BWK_F32};
+  }
+
+  size_t activation_bytes() const {
+    if (quantizes()) return Panels::of(nullptr, x_.rows, x_.columns).bytes();
+    return rounds() ? rounded(nullptr).bytes() : 0;
+  }
+
+  bwk_status check_memory(const void* workspace, size_t workspace_bytes) const {
+    BWK_TRY(check_pointer("x", x_.data, 16));
+    BWK_TRY(check_pointer("y", y_.data, y_.element_bytes()));
+    BWK_REQUIRE(workspace_bytes >= plan_.workspace_bytes, "the workspace has %zu bytes; this product needs %zu",
+                workspace_bytes, plan_.workspace_bytes);
+    if (plan_.workspace_bytes) BWK_TRY(check_pointer("the workspace", workspace, 16));
+    return check_resident(*weights_);
+  }
+
+  bwk_status multiply(Problem& problem, const Queue& queue) const {
+    void* arguments[] = {&problem};
+    const dim3 blocks(problem.row_tiles * problem.token_tiles, problem.splits);
+    return queue.launch_erased(instance_->kernel, {blocks, instance_->threads, instance_->shared_bytes}, arguments);
+  }
+
+  const bwk_weights* weights_;
+  const Instance* instance_;
+  Matrix x_, y_;
+  bwk_plan plan_;
+};
+
+}  // namespace bwk

@@ -1,0 +1,155 @@
+/* Quantised matrix products on tensor cores: Y[M,N] = X[M,K] . W[N,K]^T.
+ *
+ *   once:       bwk_weights_init, allocate weights.bytes, bwk_repack
+ *   per shape:  bwk_plan_product, allocate plan.workspace_bytes
+ *   per call:   bwk_matmul
+ *
+ * Every function works on the calling thread's current CUDA device. Those that take a stream only enqueue
+ * work on it: they never allocate or synchronise, and can be captured in a CUDA graph.
+ */
+#ifndef BLACKWELL_KERNELS_H
+#define BLACKWELL_KERNELS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#if !defined(_WIN32)
+#define BWK_API __attribute__((visibility("default")))
+#elif defined(BWK_BUILDING)
+#define BWK_API __declspec(dllexport)
+#else
+#define BWK_API __declspec(dllimport)
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Errors ---- */
+
+typedef enum bwk_status {
+  BWK_OK = 0,
+  BWK_INVALID_ARGUMENT = 1,
+  BWK_UNSUPPORTED = 2, /* The family or path is not in the code that this GPU loaded. */
+  BWK_CUDA_ERROR = 3
+} bwk_status;
+
+/* What this thread's last failed call found wrong. */
+BWK_API const char* bwk_last_error(void);
+/* The CUDA error behind that failure, such as "cudaErrorNoKernelImageForDevice", or "". */
+BWK_API const char* bwk_last_cuda_error(void);
+
+/* ---- Weights ---- */
+
+typedef enum bwk_family { BWK_MXFP4 = 0 } bwk_family;
+
+typedef enum bwk_path {
+  BWK_PATH_BEST = 0,     /* Native, else Hopper, else portable. */
+  BWK_PATH_PORTABLE = 1, /* Ordinary mma.sync, on every target from sm_75. */
+  BWK_PATH_HOPPER = 2,   /* wgmma and TMA, on 90a. */
+  BWK_PATH_NATIVE = 3,   /* Block-scaled FP4 mma.sync, on 120a, 120f, 121a and 121f. */
+  BWK_PATH_TWIN = 4      /* The native kernels on a slow software model of that instruction, from sm_80. */
+} bwk_path;
+
+typedef enum bwk_layout {
+  BWK_LAYOUT_GGML = 0,   /* codes: [N][K/32] blocks of 17 bytes. scales: NULL. */
+  BWK_LAYOUT_GPT_OSS = 1 /* codes: [N][K/32][16] bytes. scales: [N][K/32] bytes. */
+} bwk_layout;
+
+/* One weight matrix, packed for one path. The packed bytes are private to this build: do not save them. */
+typedef struct bwk_weights {
+  void* data;              /* Set this to `bytes` of device memory, aligned to 16. */
+  size_t bytes;
+  int64_t n, k;
+  bwk_family family;
+  bwk_path path;           /* Never BWK_PATH_BEST. */
+  int32_t device;
+  int32_t multiprocessors; /* How many the products plan for. Lower it to leave room for other work. */
+  uint32_t code_features;  /* Private. */
+} bwk_weights;
+
+/* Fills in everything but `data`. K is a multiple of 32. Asks the loaded code which paths it holds. */
+BWK_API bwk_status bwk_weights_init(bwk_weights* weights, bwk_family family, bwk_path path, int64_t n,
+                                    int64_t k);
+
+/* Writes weights->data from a checkpoint's tensors in device memory, which need no alignment. */
+BWK_API bwk_status bwk_repack(const bwk_weights* weights, bwk_layout layout, const void* codes,
+                              const void* scales, void* stream);
+
+/* ---- Products ---- */
+
+typedef enum bwk_type { BWK_F32 = 0, BWK_BF16 = 1 } bwk_type;
+
+/* What the activations are rounded to before they are multiplied. Sums are always F32. */
+typedef enum bwk_precision {
+  BWK_PRECISION_AUTO = 0, /* FP4 for more than 16 tokens on the native and twin paths, else bf16. */
+  BWK_PRECISION_BF16 = 1, /* At any M, on any path. */
+  BWK_PRECISION_FP4 = 2   /* At any M, on the native and twin paths. */
+} bwk_precision;
+
+/* A row-major matrix in device memory. */
+typedef struct bwk_matrix {
+  void* data;
+  int64_t stride; /* Elements from one row to the next; 0 for dense rows. */
+  bwk_type type;
+} bwk_matrix;
+
+/* Zero is the default of every field after `y`. */
+typedef struct bwk_product {
+  int64_t m;
+  bwk_matrix x; /* [M,K]. Every row is aligned to 16 bytes. */
+  bwk_matrix y; /* [M,N]. */
+  bwk_precision precision;
+  int32_t instance; /* For tests and tuning: the number of the kernel to run, which overrides `precision`. */
+  int32_t splits;   /* For tests and tuning: how many thread blocks share K, at most 8. */
+} bwk_product;
+
+typedef struct bwk_plan {
+  size_t workspace_bytes;
+  int32_t instance;
+  int32_t splits;
+} bwk_plan;
+
+/* Says how bwk_matmul would run the product. Ignores the data pointers and makes no CUDA call. */
+BWK_API bwk_status bwk_plan_product(const bwk_weights* weights, const bwk_product* product, bwk_plan* plan);
+
+/* The workspace is scratch device memory, aligned to 16. Products that may overlap each need their own. */
+BWK_API bwk_status bwk_matmul(const bwk_weights* weights, const bwk_product* product, void* workspace,
+                              size_t workspace_bytes, void* stream);
+
+/* Quantises x[M,K] as BWK_PRECISION_FP4 does, into BWK_LAYOUT_GPT_OSS. `codes` is aligned to 16. */
+BWK_API bwk_status bwk_quantize(bwk_family family, const bwk_matrix* x, int64_t m, int64_t k, void* codes,
+                                void* scales, void* stream);
+
+/* ---- The kernels that a product can choose from ---- */
+
+typedef struct bwk_instance {
+  const char* name;
+  bwk_path path; /* Native and twin weights also list the portable kernels, for bf16 activations. */
+  bwk_precision precision;
+  int32_t tile_m, tile_n;
+} bwk_instance;
+
+/* Instances are numbered from 1 to the count. */
+BWK_API int32_t bwk_instance_count(const bwk_weights* weights);
+BWK_API bwk_status bwk_describe_instance(const bwk_weights* weights, int32_t number, bwk_instance* instance);
+
+/* ---- Enough of the CUDA runtime for callers that have none. These do synchronise. ---- */
+
+typedef struct bwk_device {
+  char name[256];
+  int32_t major, minor;
+} bwk_device;
+
+BWK_API bwk_status bwk_describe_device(int32_t ordinal, bwk_device* device);
+BWK_API bwk_status bwk_set_device(int32_t ordinal);
+BWK_API bwk_status bwk_allocate(void** pointer, size_t bytes);
+BWK_API bwk_status bwk_free(void* pointer);
+/* Copies in either direction, after the work on the default stream, and reports that work's faults. */
+BWK_API bwk_status bwk_copy(void* destination, const void* source, size_t bytes);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,42 @@
+// How the 32 E2M1 codes of a block lie in its four words. Word t holds four pairs; pair i is k = 8i + 2t and
+// 8i + 2t + 1, which is what lane t of a quad feeds to a bf16 instruction. The FP4 instruction reads the
+// nibbles in another order, but does so for both operands, which leaves the product unchanged.
+#pragma once
+
+#include "common/panels.cuh"
+
+namespace bwk::mxfp4 {
+
+constexpr int kUnitScale = 127;  // E8M0 for 1.
+constexpr int kNanScale = 255;
+
+// A code's sign at bit 15 and its other bits at 8 to 6 make the bf16 of its value x 2^-126, zero and 0.5 too.
+constexpr uint32_t kBf16CodeBits = 0x81C081C0;
+
+// Pair i is nibbles i and i + 4.
+struct NibbleCodes {
+  // `pair` has its codes at bits 0 and 16.
+  static BWK_DEVICE uint32_t place(uint32_t pair, int i) { return pair << 4 * i; }
+
+  // The multiplication lays two copies of each nibble: one gives the sign, the other the magnitude.
+  static BWK_DEVICE uint32_t to_bf16(uint32_t word, int i) {
+    const uint32_t pair = word >> i / 2 * 8 & 0x000F000F << i % 2 * 4;
+    return pair * (0x1040 >> i % 2 * 4) & kBf16CodeBits;
+  }
+
+  // Values x 2^-14.
+  static BWK_DEVICE uint32_t to_f16(uint32_t word, int i) {
+    const uint32_t pair = word >> 4 * i;
+    return (pair << 9 & 0x0E000E00) | (pair << 12 & 0x80008000);
+  }
+};
+
+template <class Codes>
+BWK_DEVICE uint4 pack_block(const uint32_t (&codes)[kBlockK]) {
+  uint32_t words[4] = {};
+#pragma unroll
+  for (int k = 0; k < kBlockK; k += 2) words[k % 8 / 2] |= Codes::place(codes[k] | codes[k + 1] << 16, k / 8);
+  return {words[0], words[1], words[2], words[3]};
+}
+
+}  // namespace bwk::mxfp4
