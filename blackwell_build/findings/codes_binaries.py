@@ -2,4 +2,10 @@
 
 BINARIES = {
     "binary-lacks-arch": "Nothing in the binary loads on this GPU.",
+    "binary-partly-covered": "Only some of the binary's modules load on this GPU.",
+    "binary-misses-special-code": "Code with `a` or `f` was built for a sibling GPU, but not for this one.",
+    "no-gpu-code": "The file, wheel or folder holds no CUDA code.",
+    "fp4-instruction-absent": "The GPU has FP4 tensor cores, but the code that it loads never uses them.",
+    "disassembler-missing": "No nvdisasm was found.",
+    "disassembly-failed": "nvdisasm refused the machine code.",
 }
