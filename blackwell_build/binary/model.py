@@ -57,6 +57,10 @@ class Binary:
     toolkit: Version = ()
 
     @property
+    def has_code(self) -> bool:
+        return not all(module.empty for module in self.modules)
+
+    @property
     def cuda_major(self) -> int | None:
         return self.runtime or (self.toolkit[0] if self.toolkit else None)
 

@@ -3,7 +3,7 @@
 import os
 import re
 import stat
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -43,6 +43,11 @@ class Survey:
 def survey(path: Path, visit: Visitor | None = None) -> Survey:
     """One unreadable file does not hide the others."""
     return _Surveyor(visit).path(path)
+
+
+def survey_among(paths: Sequence[Path], visit: Visitor | None = None) -> Survey:
+    """As for a folder's contents: files of other kinds are passed over."""
+    return _Surveyor(visit).among(paths)
 
 
 def survey_or_fail(path: Path, visit: Visitor | None = None) -> list[Binary]:
@@ -92,7 +97,7 @@ class _Surveyor:
         try:
             mode = path.stat().st_mode
             if stat.S_ISDIR(mode):
-                return self._folder(path)
+                return self.among([path])
             if not stat.S_ISREG(mode):
                 raise Unreadable("it is not a regular file")
             with path.open("rb") as file:
@@ -101,9 +106,9 @@ class _Surveyor:
         except (OSError, Unreadable) as cause:
             return _failed(path, cause)
 
-    def _folder(self, folder: Path) -> Survey:
+    def among(self, paths: Sequence[Path]) -> Survey:
         found = Survey()
-        for path in _files_once(folder, lambda cause: found.extend(_failed(cause.filename, cause))):
+        for path in _files_once(paths, lambda cause: found.extend(_failed(cause.filename, cause))):
             try:
                 with path.open("rb") as file:
                     if file_format := _member_format(path.name, file.read(HEAD_BYTES)):
@@ -156,10 +161,10 @@ class _Surveyor:
         return found
 
 
-def _files_once(folder: Path, on_error: Callable[[OSError], None]) -> Iterator[Path]:
+def _files_once(roots: Sequence[Path], on_error: Callable[[OSError], None]) -> Iterator[Path]:
     """Each file once, under its real name if it can. Links to folders are not followed."""
     seen: set[tuple[int, int]] = set()
-    paths = [folder]
+    paths = list(reversed(roots))
     links: list[Path] = []
     while paths or links:
         path = (paths or links).pop()
