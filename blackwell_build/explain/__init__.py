@@ -2,17 +2,19 @@
 
 from typing import BinaryIO
 
-from blackwell_build.explain.scan import scan
-from blackwell_build.explain.templates import pattern_for
-from blackwell_build.findings import Finding, error
+from blackwell_build.explain import diagnosis, first_error, setting
+from blackwell_build.explain.diagnosis import diagnose
+from blackwell_build.explain.scan import Scan, scan
+from blackwell_build.findings import Finding
 from blackwell_build.machine import Machine
 
-_ERRORS = [pattern_for(each) for each in ("<: error|fatal error|fatal |error >:", "CMake Error", ": *** ")]
+__all__ = ["diagnose", "explain_log", "read_log"]
+
+
+def read_log(log: BinaryIO) -> Scan:
+    return scan(log, [*diagnosis.PATTERNS, *setting.PATTERNS, *first_error.PATTERNS])
 
 
 def explain_log(log: BinaryIO, machine: Machine | None = None, *, failed: bool = False) -> list[Finding]:
     """Root cause first; empty for a good log. `failed` says that the command is known to have failed."""
-    seen = [each[0] for each in scan(log, _ERRORS).sightings.values()]
-    if first := min(seen, key=lambda each: each.line_number, default=None):
-        return [error("unrecognised", f"The first error is on line {first.line_number}:\n  {first.line}")]
-    return [error("unrecognised", "The command failed without printing an error.")] if failed else []
+    return diagnose(read_log(log), machine, failed=failed)

@@ -15,7 +15,9 @@ _LONGEST_FIELD = 300
 _MARGIN = 200
 # After a repeat, a pattern rests for this share of the log since its last news.
 _REST = 16
-_QUOTED_SOURCE = re.compile(r"\s*\d+ \| ")
+# A compiler's warnings, and the source lines that it quotes, hold the words of messages and report nothing.
+_MERE_MENTION = re.compile(r"\s*\d+ \| |.*(?:\d|\d\)): (?:warning|note|remark)\b(?!: lib)|.*\);\s*$")
+_UNDERLINE = re.compile(r"\n[ ~]*\^[ ~^]*\n")
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,7 @@ class Sighting:
     match: str
     trail: str
     before: str
+    after: str
 
     @property
     def line(self) -> str:
@@ -38,6 +41,7 @@ class Sighting:
 class Scan:
     sightings: dict[str, list[Sighting]]
     ending: str
+    line_count: int
 
 
 @dataclass
@@ -73,7 +77,7 @@ class _Watch:
         if any(fields == seen.fields for seen in self.sightings):
             return False
         sighting = _sighting(fields, match, window)
-        if _QUOTED_SOURCE.match(sighting.line):
+        if _MERE_MENTION.match(sighting.line) or _UNDERLINE.match(sighting.after):
             return False
         self.sightings.append(sighting)
         return True
@@ -82,12 +86,14 @@ class _Watch:
 def scan(log: BinaryIO, patterns: Sequence[str]) -> Scan:
     watches = [_Watch(pattern) for pattern in patterns]
     present_in = _pattern_set(tuple(patterns)).Match
-    ending = b""
     for window in windows(log):
         for index in present_in(window.text) or ():
             watches[index].search(window)
-        ending = window.text[-LOOK_BACK:]
-    return Scan({watch.pattern: watch.sightings for watch in watches if watch.sightings}, _text(ending))
+    return Scan(
+        {watch.pattern: watch.sightings for watch in watches if watch.sightings},
+        ending=_text(window.text[-LOOK_BACK:]),
+        line_count=window.lines_before + window.text.count(b"\n") - 1,
+    )
 
 
 def _sighting(fields: dict[str, str], match: Any, window: Window) -> Sighting:
@@ -95,13 +101,15 @@ def _sighting(fields: dict[str, str], match: Any, window: Window) -> Sighting:
     start = match.end() - len(matched.lstrip())
     end = match.start() + len(matched.rstrip())
     before = text[max(0, start - LOOK_BACK) : start]
+    trail, newline, after = text[end : end + 3 * _MARGIN].partition(b"\n")
     return Sighting(
         fields,
         line_number=window.lines_before + text.count(b"\n", 0, start),
         lead=_text(before[-_MARGIN:].rpartition(b"\n")[2]),
         match=_text(text[start:end][-2 * _LONGEST_FIELD :]),
-        trail=_text(text[end : end + _MARGIN].partition(b"\n")[0]),
+        trail=_text(trail),
         before=_text(before),
+        after=_text(newline + after),
     )
 
 

@@ -1,0 +1,142 @@
+"""ptxas refuses an instruction: the target hides it, the GPU lacks it, or the toolkit predates it."""
+
+import re
+from collections.abc import Iterable
+
+from blackwell_build.arch import Capability, Target
+from blackwell_build.arch.instructions import Instruction, instructions_called
+from blackwell_build.explain import fixes
+from blackwell_build.explain.rule import Case, rule
+from blackwell_build.explain.rules.native import native_failed
+from blackwell_build.explain.rules.suffix import hidden_by_target
+from blackwell_build.explain.rules.too_old import too_old
+from blackwell_build.explain.setting import Setting
+from blackwell_build.findings import Finding, error
+
+_DEFAULT_TARGETS = (52, 75)
+
+
+def _target(text: str) -> Target | None:
+    name = re.search(r"(?:sm|compute)_([1-9]\d{1,2}[af]?)\b", text)
+    return Target.parse(name[1]) if name else None
+
+
+def _refused_for_target(case: Case) -> Finding | None:
+    target = _target(case["target"])
+    if not target:
+        return None
+    # One use gives a line for the instruction and one for each modifier. The least ambiguous tells most.
+    same_target = (each.fields for each in case.related if each.fields.get("target") == case["target"])
+    meanings = sorted(filter(None, (instructions_called(each["what"]) for each in same_target)), key=len)
+    own = instructions_called(case["what"])
+    if meanings and (not own or len(own) > len(meanings[0])):
+        return None
+    if not own:
+        return _unlisted(case, target)
+    present = [each for each in own if target.number in each.numbers]
+    if present:
+        lacking = any(all(target.number not in each.numbers for each in meaning) for meaning in meanings)
+        return None if lacking else hidden_by_target(case, target, present[0].name, present[0].numbers)
+    if target.number in _DEFAULT_TARGETS and case.setting.mentions("native_failed"):
+        return native_failed(case)
+    return _absent(case, target, own[0])
+
+
+def _absent(case: Case, target: Target, instruction: Instruction) -> Finding:
+    gpus = [Capability.of(number) for number in sorted(instruction.numbers)]
+    owners = f"{gpus[0]} and later" if len(gpus) > 5 else ", ".join(map(str, gpus))
+    message = (
+        f"The code uses {instruction.name}, which a {target.capability} GPU does not have, so no suffix or "
+        f"flag makes it compile for {target}. It is for compute capability {owners}."
+    )
+    return error("feature-not-on-this-gpu", message, *_avoid(case, str(target), instruction.numbers))
+
+
+def _avoid(case: Case, target: str, numbers: Iterable[int]) -> fixes.Fix:
+    setting, able = case.setting, set(numbers)
+    if setting.gpus and all(gpu.number in able for gpu in setting.gpus):
+        return fixes.build_for_own_gpu(
+            setting, f"Your GPU has it: build for that GPU alone, without {target}."
+        )
+    guard = (
+        "Turn that kernel off, guard it by architecture, or take a version of the project that has another"
+    )
+    others = [image for image in case.flags.images if image.target.number in able]
+    if others and not setting.gpus:
+        return fixes.build_for(setting, others, f"{guard}. If no GPU of yours needs {target}, drop it.")
+    return [f"{guard} kernel for this GPU."]
+
+
+def _unlisted(case: Case, target: Target) -> Finding:
+    """An instruction that the table lacks: the target alone must tell."""
+    best = Target.best_for(target.capability)
+    if target == best:
+        message = (
+            f"A {target.capability} GPU does not have this instruction: {target} exposes all that it has."
+        )
+        return error("feature-not-on-this-gpu", message, *_avoid(case, str(target), ()))
+    doubt = f" That is one of two causes: if {best} is refused too, this GPU lacks the instruction."
+    return hidden_by_target(case, target, "this instruction", {target.number}, doubt)
+
+
+def _needs_later_gpu(case: Case) -> Finding | None:
+    needed = _target(f"sm_{case['sm']}")
+    if not needed:
+        return None
+    setting = case.setting
+    if setting.mentions("native_failed"):
+        return native_failed(case)
+    from_file = _target(case.sighting.lead)
+    older = [each for each in case.flags.targets if each.number < needed.number]
+    culprits = ", ".join(map(str, [from_file] if from_file else older))
+    message = (
+        f"The code needs a GPU of compute capability {needed.capability} or later, and was compiled for "
+    )
+    message += f"{culprits}." if culprits else "an older one: either your GPU is older, or the target is."
+    fix = _avoid(case, culprits or "older targets", range(needed.number, 1000))
+    if len(fix) == 1 and not setting.gpus:
+        fix = fixes.build_for_own_gpu(setting, f"{fix[0]} If your GPU is new enough, build for it alone.")
+    return error("feature-not-on-this-gpu", message, *fix)
+
+
+def _unknown_to_ptxas(case: Case) -> Finding | None:
+    """A word that no toolkit knows is a typing mistake, and stays unrecognised."""
+    meanings = instructions_called(case["what"] + case["of"] + case["type"])
+    if case["of"]:
+        meanings = [each for each in meanings if each.first_toolkit > (12, 8)]
+    return _predates(case.setting, meanings)
+
+
+def _predates(setting: Setting, meanings: list[Instruction]) -> Finding | None:
+    oldest = min(meanings, key=lambda each: each.first_toolkit, default=None)
+    if not oldest or (setting.nvcc and setting.nvcc >= oldest.first_toolkit):
+        return None
+    return too_old(setting, oldest.name, oldest.first_toolkit)
+
+
+RULES = [
+    rule(
+        _refused_for_target,
+        "'{what}' not supported on .target '{target}'",
+        "'{what}' cannot be compiled for architecture '{target}'",
+    ),
+    rule(
+        _needs_later_gpu,
+        "requires .target sm_{sm} or higher",
+        "primitives are only supported for sm_{sm} and up",
+    ),
+    rule(
+        _unknown_to_ptxas,
+        "Unknown modifier '{what}'",
+        "Not a name of any known instruction: '{what}'",
+        "Illegal modifier '{what}' for instruction '{of}' with type '{type}'",
+    ),
+    rule(
+        lambda case: _predates(case.setting, instructions_called("space" + case["what"])),
+        "State space incorrect for instruction '{what}'",
+    ),
+    rule(
+        lambda case: _predates(case.setting, instructions_called("256 bit wide")),
+        "Vector type too large, exceeds 128 bit limit",
+    ),
+]
