@@ -33,8 +33,8 @@ _SCALING = r"kind::mxf\w+$|^\.block_scale|^\.ue8m0$|^\.ue4m3"
 
 # fmt: off
 INSTRUCTIONS = tuple(Instruction(*row) for row in (
-    ("block-scaled mma", _GEFORCE, _FAMILY, (12, 8), rf"^mmawithblockscale|scale_vec|{_SCALING}"),
-    ("block-scaled mma with four E8M0 scales", _GEFORCE, _FAMILY, (13, 1), r"(4X|mxf4nvf4)mma\.ue8m0"),
+    ("block-scaled mma", _GEFORCE, _FAMILY, (12, 8), rf"^mmawithblockscale|^\.scale_vec|{_SCALING}"),
+    ("block-scaled mma with four E8M0 scales", _GEFORCE, _FAMILY, (13, 1), r"4X.*mma.*ue8m0"),
     ("FP4 and FP6 mma", _GEFORCE, _FAMILY, (12, 8), r"^mma.*FP6/FP4|kind::f8f6f4|^\.e[23]m[123]$"),
     ("sparse FP4 mma", _GEFORCE, _ONE_GPU, (12, 8), r"Sparsemmawithblock|mxf4\w*with\.sp"),
     ("FP8 mma", _from(89), _ANY, (12, 4), r"mmawithFP8"),
@@ -42,7 +42,7 @@ INSTRUCTIONS = tuple(Instruction(*row) for row in (
     ("tcgen05", _TENSOR_MEMORY, _FAMILY, (12, 8),
      rf"tcgen05(?!\.ld\.red)|cta_group|kind::(f16|tf32|f8f6f4)|^\.\d+x\d+b|{_SCALING}"),
     ("INT8 tcgen05.mma", _THOR | {100}, _ONE_GPU, (12, 8), r"kind::i8"),
-    ("tcgen05.mma with .scale_vec", _TENSOR_MEMORY, _ONE_GPU, (12, 8), r"scale_vec"),
+    ("tcgen05.mma with .scale_vec", _TENSOR_MEMORY, _ONE_GPU, (12, 8), r"^\.scale_vec"),
     ("tcgen05.mma with .block16 or .block32", _TENSOR_MEMORY, _FAMILY, (12, 9), r"^\.block(16|32)"),
     ("tcgen05.ld.red", _TENSOR_MEMORY - {100}, _FAMILY, (12, 9), r"tcgen05\.ld\.red"),
     ("FP4, FP6 and E8M0 conversion", _from(100), _FAMILY, (12, 8), r"(e2m1|e2m3|e3m2|ue8m0)x2"),
@@ -52,8 +52,8 @@ INSTRUCTIONS = tuple(Instruction(*row) for row in (
      r"matrix(\.b8|withformat)|^\.(m16n16|m8n16|m16n8|b8x16|b\dx16_p\d+)$"),
     ("tensormap.replace", _from(90), _FAMILY, (12, 3), r"tensormap\.replace"),
     ("floating-point redux", _SERVER, _FAMILY, (12, 8), r"redux\.f32"),
-    ("TMA", _from(90), _ANY, (12, 0), r"cp\.async\.bulk(\.tensor)?$"),
-    ("TMA into shared::cta", _from(90), _ANY, (12, 8), r"^spacecp\.async\.bulk"),
+    ("TMA", _from(90), _ANY, (12, 0), r"^cp\.async\.bulk(\.tensor)?$"),
+    ("TMA into shared::cta", _from(90), _ANY, (12, 8), r"^Statespace.*bulk"),
     ("TMA for a pair of blocks", _TENSOR_MEMORY, _FAMILY, (12, 8), r"cta_group::2"),
     ("TMA gather and scatter", _TENSOR_MEMORY, _FAMILY, (12, 8), r"tile::(gather|scatter)4"),
     ("cluster launch control", _from(100), _ANY, (12, 8), r"clusterlaunchcontrol"),

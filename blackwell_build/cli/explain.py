@@ -1,3 +1,4 @@
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -32,16 +33,16 @@ def command(log: Path | None, log_only: bool, shared: Shared) -> None:
 
     if log_only and (shared.nvcc or shared.cmake):
         raise BadInput("usage", "--log-only ignores this machine, so --nvcc and --cmake cannot go with it.")
-    if log is None and click.get_binary_stream("stdin").isatty():
+    if log is None and sys.stdin.isatty():
         raise BadInput(
             "usage",
             "No log was given.",
-            "Name a file, or pipe one in:",
+            "name a file, or pipe one in:",
             "make 2>&1 | blackwell-build explain",
         )
     named = _named_gpus(shared)
     try:
-        with click.open_file(str(log or _STDIN), "rb") as file:
+        with sys.stdin.buffer if log is None or log == _STDIN else log.open("rb") as file:
             scan = read_log(file)
     except OSError as refused:
         raise BadInput("input-unreadable", f"Cannot read {log or 'the pipe'}: {refused.strerror}.") from None

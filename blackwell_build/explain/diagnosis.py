@@ -64,11 +64,7 @@ def _best_guess(scan: Scan, symptoms: list[_Verdict], wrong_builds: list[_Verdic
     first = first_error(scan)
     if not first or any(each.sighting.line_number == first.line_number for each in wrong_builds):
         return []
-    return [
-        _unrecognised(
-            first, "This failure is not one of CUDA's settings that any rule knows. Its first error:"
-        )
-    ]
+    return [_unrecognised(first, "No rule explains this failure. Its first error is:")]
 
 
 def _unrelated_error(scan: Scan, known: list[_Verdict], *, anywhere: bool = False) -> list[_Verdict]:
@@ -115,7 +111,9 @@ def _with_evidence(verdict: _Verdict) -> Finding:
     lines = [line.strip() for line in (lead + seen.match + seen.trail).splitlines() if line.strip()]
     label = f"  line {seen.line_number}: "
     quoted = ("\n" + " " * len(label)).join(_clipped(line, len(lead)) for line in lines[:_LINES_OF_EVIDENCE])
-    return replace(verdict.finding, message=f"{verdict.finding.message}\n{label}{quoted}")
+    message, fix = verdict.finding.message, verdict.finding.fix
+    # The advice continues the sentence that the report begins with "Fix:".
+    return replace(verdict.finding, message=f"{message}\n{label}{quoted}", fix=fix[:1].lower() + fix[1:])
 
 
 def _clipped(line: str, start: int = 0) -> str:

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import BinaryIO, NamedTuple
 
+import re2
+
 _BLOCK = 256 * 1024
 # A window repeats this much of the one before it, so that a message keeps the command above it.
 LOOK_BACK = 8 * 1024
@@ -14,20 +16,21 @@ LOOK_BACK = 8 * 1024
 _LOOK_AHEAD = 2 * 1024
 
 _COLOUR = re.compile(rb"\x1b\[[0-9;?]*[A-Za-z]")
-_PREFIXES = re.compile(
-    rb"""\n(?:
-        (?:[^\t\n]{1,80}+\t[^\t\n]{1,80}+\t)?\d{4}-\d\d-\d\d[T\ ][\d:.,]++Z?\ ?  # GitHub, Azure, pip --log
-      | \[(?:\w++\ )?[\dT\ -]{1,13}+:\d\d:[\d:.,+Z]++\]\ ?                       # Jenkins and the like
-      | \#\d++\ \d++\.\d++\ ?                                                    # Docker BuildKit
-      | \d++\.\d{1,3}+\                                                          # its failure summary
-      | \ *+\d++>                                                                # MSBuild
-      | \[(?:build|cmake|rank\d++)\]:?\ ?                                        # VS Code, torchrun
-      | [\w.-]{1,40}[_-]\d++\ ++\|\                                              # Docker Compose
-      | \ *+cargo:warning=
-      | DEBUG\                                                                   # uv
-    )++""",
-    re.VERBOSE,
+_PREFIXES = (
+    rb"(?:[^\t\n]+\t[^\t\n]+\t)?\d{4}-\d\d-\d\dT[\d:.,]+Z? ?",  # GitHub Actions, Azure, pip --log
+    rb"\[(?:\w+ )?[\dT -]+:\d\d:[\d:.,+Z]+\] ?",  # Jenkins and the like
+    rb"#\d+ \d+\.\d+ ?",  # Docker BuildKit
+    rb"\d+\.\d{1,3} ",  # its summary of a failed step
+    rb" *\d+>",  # MSBuild
+    rb"\[(?:build|cmake|rank\d+)\]:? ?",  # VS Code, torchrun
+    rb"[\w.-]+[_-]\d+ +\| ",  # Docker Compose
+    rb" *cargo:warning=",
+    rb"DEBUG ",  # uv
 )
+_PREFIXED_LINE = rb"\n(?:" + b"|".join(_PREFIXES) + b"){1,4}"
+# RE2 is the quicker to find that there is none; re is the quicker to remove many.
+_has_prefix = re2.compile(_PREFIXED_LINE).search
+_PREFIX = re.compile(_PREFIXED_LINE)
 
 
 class Window(NamedTuple):
@@ -68,4 +71,5 @@ def _tidy_pieces(log: BinaryIO) -> Iterator[bytes]:
 
 
 def _tidy(raw: bytes) -> bytes:
-    return _PREFIXES.sub(b"\n", _COLOUR.sub(b"", raw.replace(b"\r", b"")))
+    plain = _COLOUR.sub(b"", raw.replace(b"\r", b""))
+    return _PREFIX.sub(b"\n", plain) if _has_prefix(plain) else plain

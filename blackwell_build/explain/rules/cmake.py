@@ -2,7 +2,6 @@
 
 import re
 
-from blackwell_build import shell
 from blackwell_build.arch.releases import dotted
 from blackwell_build.explain import fixes
 from blackwell_build.explain.rule import Case, Weight, rule
@@ -10,10 +9,10 @@ from blackwell_build.explain.rules.native import native_failed
 from blackwell_build.explain.rules.spelling import misspelled
 from blackwell_build.explain.setting import Setting
 from blackwell_build.findings import Finding, error
+from blackwell_build.resolve.cmake import INSTALL_CMAKE
 
 _WELL_FORMED = re.compile(r"(?:[1-9]\d{1,2}[af]?(?:-real|-virtual)?(?:;|$))+")
 _FIRST_WITH_NATIVE = (3, 24)
-_UPGRADE = shell.command("pip", "install", "--upgrade", "cmake")
 
 
 def _this_cmake(setting: Setting) -> str:
@@ -38,11 +37,11 @@ def _list_refused(case: Case) -> Finding:
 def word_taken_for_target(setting: Setting, word: str) -> Finding:
     """nvcc was given `compute_` with no number, or with `native` or `all` in its place."""
     version = setting.version_of("cmake")
+    fix = fixes.build_for_own_gpu(setting, "List the architectures.")
     old_cmake = f"predates `native` and `all`, which need {dotted(_FIRST_WITH_NATIVE)}"
     if version and version < _FIRST_WITH_NATIVE:
         message = f"{_this_cmake(setting)} {old_cmake}, and gave nvcc a target with no number."
-        return error("cmake-too-old", message, *fixes.build_for_own_gpu(setting, "List the architectures."))
-    fix = fixes.build_for_own_gpu(setting, "List the architectures.")
+        return error("cmake-too-old", message, *fix)
     pasted = (
         f"the build put `{word}` where a number belongs" if word else "a script's GPU query came back empty"
     )
@@ -55,9 +54,7 @@ def word_taken_for_target(setting: Setting, word: str) -> Finding:
 
 def _too_old(case: Case) -> Finding:
     wanted = f"the project wants {case['version']}" if case["version"] else "it lacks this CUDA dialect"
-    return error(
-        "cmake-too-old", f"{_this_cmake(case.setting)} is too old: {wanted}.", "Upgrade it:", _UPGRADE
-    )
+    return error("cmake-too-old", f"{_this_cmake(case.setting)} is too old: {wanted}.", *INSTALL_CMAKE)
 
 
 def _no_toolset(case: Case) -> Finding:

@@ -6,6 +6,7 @@ from blackwell_build.explain.rule import Case, Weight, always, rule
 from blackwell_build.findings import Finding, error
 from blackwell_build.machine import CompilerFamily
 
+_FIRST_OF_STUDIO = {"2017": 1910, "2019": 1920, "2022": 1930}
 _DRIVERS = {"gcc": "g++", "clang": "clang++"}
 # The first toolkit whose headers agree with glibc 2.41 (sinpi, cospi) and 2.42 (rsqrt).
 _CURED_IN = {"pi": (13, 0), "rsqrt": (13, 2)}
@@ -32,20 +33,16 @@ def _too_new(case: Case, family: CompilerFamily, newest: int) -> Finding:
 
 def _visual_studio(case: Case) -> Finding:
     span = f"{case['first_number']} to {case['last_number']}"
-    too_old = [
-        compiler
-        for compiler in (case.setting.machine.compilers or ())[:1]
-        if compiler.family == "msvc" and compiler.level < 1920 and case["first_number"] >= "2019"
-    ]
-    if too_old:
-        message = f"This toolkit takes Visual Studio {span}, and {too_old[0]} is older."
+    own = case.setting.machine.compiler
+    if own and own.family == "msvc" and own.level < _FIRST_OF_STUDIO.get(case["first_number"], 0):
+        message = f"This toolkit takes Visual Studio {span}, and {own} is older."
         return error("host-compiler-too-old", message, f"Install Visual Studio {case['last_number']}.")
     message = (
-        f"This toolkit takes Visual Studio {span}. The one in use is outside that range, most likely newer."
+        f"This toolkit takes Visual Studio {span}. The one in use is either newer, as is usual, or older."
     )
     advice = (
-        f"Install a newer toolkit (Visual Studio 2026 needs CUDA 13.2), or the build tools of Visual Studio "
-        f"{case['last_number']}. This shows which of the installed ones fit:"
+        f"Install the build tools of Visual Studio {case['last_number']}, or a newer toolkit (2026 needs "
+        "CUDA 13.2). This shows what is installed:"
     )
     return error("host-compiler-too-new", message, advice, fixes.ours("detect"))
 

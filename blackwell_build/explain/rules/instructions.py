@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterable
 
-from blackwell_build.arch import Capability, Target
+from blackwell_build.arch import Capability, Image, Target
 from blackwell_build.arch.instructions import Instruction, instructions_called
 from blackwell_build.explain import fixes
 from blackwell_build.explain.rule import Case, rule
 from blackwell_build.explain.rules.native import native_failed
 from blackwell_build.explain.rules.suffix import hidden_by_target
-from blackwell_build.explain.rules.too_old import too_old
-from blackwell_build.explain.setting import Setting
+from blackwell_build.explain.rules.too_old import unless_new_enough
+from blackwell_build.explain.scan import Sighting
 from blackwell_build.findings import Finding, error
 
 _DEFAULT_TARGETS = (52, 75)
@@ -95,23 +95,23 @@ def _needs_later_gpu(case: Case) -> Finding | None:
     message += f"{culprits}." if culprits else "an older one: either your GPU is older, or the target is."
     fix = _avoid(case, culprits or "older targets", range(needed.number, 1000))
     if len(fix) == 1 and not setting.gpus:
-        fix = fixes.build_for_own_gpu(setting, f"{fix[0]} If your GPU is new enough, build for it alone.")
+        advice = f"If your GPU is older, turn that kernel off. If not, build for {needed} or later."
+        fix = fixes.build_for(setting, [Image(needed, "sass"), Image(needed, "ptx")], advice)
     return error("feature-not-on-this-gpu", message, *fix)
 
 
 def _unknown_to_ptxas(case: Case) -> Finding | None:
     """A word that no toolkit knows is a typing mistake, and stays unrecognised."""
-    meanings = instructions_called(case["what"] + case["of"] + case["type"])
-    if case["of"]:
-        meanings = [each for each in meanings if each.first_toolkit > (12, 8)]
-    return _predates(case.setting, meanings)
-
-
-def _predates(setting: Setting, meanings: list[Instruction]) -> Finding | None:
-    oldest = min(meanings, key=lambda each: each.first_toolkit, default=None)
-    if not oldest or (setting.nvcc and setting.nvcc >= oldest.first_toolkit):
+    own = _oldest_meaning(case.sighting)
+    others = filter(None, map(_oldest_meaning, case.related))
+    if not own or any(other.first_toolkit > own.first_toolkit for other in others):
         return None
-    return too_old(setting, oldest.name, oldest.first_toolkit)
+    return unless_new_enough(case.setting, own.name, own.first_toolkit)
+
+
+def _oldest_meaning(sighting: Sighting) -> Instruction | None:
+    meanings = instructions_called(sighting.fields.get("what") or sighting.match)
+    return min(meanings, key=lambda each: each.first_toolkit, default=None)
 
 
 RULES = [
@@ -129,14 +129,8 @@ RULES = [
         _unknown_to_ptxas,
         "Unknown modifier '{what}'",
         "Not a name of any known instruction: '{what}'",
-        "Illegal modifier '{what}' for instruction '{of}' with type '{type}'",
-    ),
-    rule(
-        lambda case: _predates(case.setting, instructions_called("space" + case["what"])),
-        "State space incorrect for instruction '{what}'",
-    ),
-    rule(
-        lambda case: _predates(case.setting, instructions_called("256 bit wide")),
+        "Illegal modifier '.scale_vec::4X' for instruction 'mma' with type '.ue8m0'",
+        "State space incorrect for instruction 'cp.async.bulk",
         "Vector type too large, exceeds 128 bit limit",
     ),
 ]

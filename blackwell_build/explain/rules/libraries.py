@@ -76,7 +76,7 @@ def _header_missing(case: Case) -> Finding | None:
 
 def _not_linked(case: Case) -> Finding | None:
     setting, name = case.setting, case["library"]
-    if re.fullmatch(r"(lib)?(cuda(_driver)?|nvidia-ml)(\.so[.\d]*|\.lib)?", name) or name == "cuda_driver":
+    if re.fullmatch(r"(lib)?(cuda(_driver)?|nvidia-ml)(\.so[.\d]*|\.lib)?", name):
         return _driver_not_linked(case)
     part = _part(name)
     if not part:
@@ -89,7 +89,7 @@ def _not_linked(case: Case) -> Finding | None:
         code = "toolkit-incomplete" if setting.mentions("wheels") else "cuda-library-not-found"
         return error(code, message, *fixes.rebuild(setting, "Let blackwell-build lay out the paths."))
     advice = f"Install {part}'s development files for your toolkit; the command is for NVIDIA's wheels."
-    fix = fixes.rebuild(setting, advice, after=[_install(case, part)])
+    fix = fixes.rebuild(setting, advice, first=_install(case, part))
     return error("cuda-library-not-found", f"The build cannot find the {part} library to link with.", *fix)
 
 
@@ -104,7 +104,7 @@ def _driver_not_linked(case: Case) -> Finding:
     if case["library"].endswith(".so.1"):
         flag = "-DCMAKE_EXE_LINKER_FLAGS=-Wl,--allow-shlib-undefined"
         advice = "Let the driver's functions stay undefined until the program runs. With CMake:"
-        return error("cuda-library-not-found", message, advice, shell.command("cmake", "-B", "build", flag))
+        return error("cuda-library-not-found", message, advice, fixes.reconfigure(case.setting, flag))
     advice = "Link against the toolkit's stub, and keep that off LD_LIBRARY_PATH:"
     return error("cuda-library-not-found", message, advice, shell.set_variable("LIBRARY_PATH", stubs))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Container
 
-from blackwell_build.arch import Image, Target
+from blackwell_build.arch import Image, Target, loads_on
 from blackwell_build.arch.releases import FIRST_LTO_KEEPING_SUFFIX, dotted
 from blackwell_build.explain import fixes
 from blackwell_build.explain.flags import Flags
@@ -26,8 +26,9 @@ def hidden_by_target(case: Case, target: Target, name: str, gpus: Container[int]
     def asked_rightly(asked: Flags) -> list[Target]:
         return [each for each in asked.targets if each.number == target.number and not hides(each)]
 
-    images = [*map(cured, flags.images)] if target in flags.targets or asked_rightly(flags) else []
-    images = images or [*map(cured, flags.images), Image(best, "sass")]
+    # Plain code also ran on the rest of its family, which an `a` target does not.
+    owned = [gpu for gpu in setting.gpus if gpu.number in gpus and loads_on(Image(target, "ptx"), gpu)]
+    images = [*map(cured, flags.images), *fixes.images_for([target.capability, *owned])]
     if _at_device_link(case) and target not in flags.targets:
         return _lto_dropped(case, fact)
     if shorthand := next((each for each in flags.shorthands if each in asked_rightly(flags)), None):
@@ -49,7 +50,7 @@ def hidden_by_target(case: Case, target: Target, name: str, gpus: Container[int]
         fact += (
             f" Either the list holds {target}, or `-arch=sm_{best}` added it: the log does not show which."
         )
-    advice = f"Compile for {best}, which runs on {target.capability} GPUs alone."
+    advice = f"Compile for {best}; an `a` target runs on its own GPU alone."
     return error("plain-target-needs-suffix", fact, *fixes.build_for(setting, images, advice))
 
 
