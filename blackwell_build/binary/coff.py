@@ -48,6 +48,9 @@ class Coff:
         self._rows = list(_SECTION.iter_unpack(region.part(table, count * _SECTION.size, what).read(what)))
         # The table comes first in these files, so reading it proves nothing about their end.
         region.part(0, max((start + size for *_, size, start in self._rows if start), default=0), "a section")
+        if symbols:
+            (strings_size,) = region.unpack(_NUMBER, self._strings, "the symbol table")
+            region.part(self._strings, strings_size, "the symbol table")
 
     def _after_signature(self) -> int:
         offset: int = self._region.unpack(_NUMBER, _PE_OFFSET_FIELD, "the DOS header")[0]

@@ -15,7 +15,7 @@ _NEEDED = 1
 _INDEX_IS_ELSEWHERE = 0xFFFF
 _IDENTITY = Struct("4xBBBB8x")
 # By ELF class: the header, a section header (name, type, offset, size, link) and a dynamic entry.
-_LAYOUTS = {1: ("18xHI8xII6xHHH", "II8xIII12x", "iI"), 2: ("18xHI16xQI6xHHH", "II16xQQI20x", "qQ")}
+_LAYOUTS = {1: ("18xHI4xIII2xHHHHH", "II8xIII12x", "iI"), 2: ("18xHI8xQQI2xHHHHH", "II16xQQI20x", "qQ")}
 _BYTE_ORDERS = {1: "<", 2: ">"}
 
 
@@ -30,9 +30,12 @@ class Elf:
             Struct(_BYTE_ORDERS[byte_order] + layout) for layout in _LAYOUTS[elf_class]
         )
         self._region = region
-        machine, self.version, table, self.flags, row_size, count, self._names_index = region.unpack(
+        machine, self.version, segments, table, self.flags, *sizes = region.unpack(
             header, 0, "the ELF header"
         )
+        segment_size, segment_count, row_size, count, self._names_index = sizes
+        # A cubin ends with this table, so nothing else shows that its last bytes are gone.
+        region.part(segments, segment_size * segment_count, "the segment table")
         self.is_cubin: bool = machine == _CUDA_MACHINE
         self._rows = self._read_table(table, row_size, count) if table else []
 

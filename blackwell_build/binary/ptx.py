@@ -31,8 +31,8 @@ def header(text: bytes) -> tuple[Target, Version]:
     found = _HEADER.match(statements)
     if not found:
         raise Unreadable("PTX must start with .version and .target, in plain ASCII")
-    finished = statements.rstrip(b" \t\r\n\0").endswith((b"}", b";")) or is_empty(text)
-    if not finished or statements.count(b"{") != statements.count(b"}"):
+    last_end = max(statements.rfind(b"}"), statements.rfind(b";"), 0)
+    if _DEFINITION.search(statements, last_end) or statements.count(b"{") != statements.count(b"}"):
         raise Unreadable("the PTX stops in the middle of a definition, so the file is truncated or corrupt")
     return Target(int(found[3]), found[4].decode()), (int(found[1]), int(found[2]))
 
