@@ -86,10 +86,10 @@ class Toolkit:
     include_dir: Path | None = None
     library_dir: Path | None = None
     from_wheels: bool = False
+    has_msbuild_files: bool = False
     missing_parts: tuple[str, ...] = ()
     mismatched_parts: tuple[str, ...] = ()
     host_levels: dict[CompilerFamily, range] = field(default_factory=dict, compare=False)
-    own_compiler: HostCompiler | None = None
     glibc_clashes: tuple[str, ...] = ()
 
     @property
@@ -99,6 +99,10 @@ class Toolkit:
     @property
     def release(self) -> str:
         return dotted(self.version[:2])
+
+    def accepts(self, compiler: HostCompiler) -> bool:
+        levels = self.host_levels.get(compiler.family)
+        return levels is None or compiler.level in levels
 
 
 @dataclass(frozen=True)
@@ -112,15 +116,18 @@ class CMake:
 class Machine:
     """`toolkits` starts with the one that a plain build would take, if `has_default_toolkit`.
 
-    `compilers` starts with the one that nvcc would call; it is None where nothing will be compiled.
+    `compiler` is the one that nvcc would call. It is looked for only if the command `compiles`, and
+    `other_compilers` only if it does not suit every toolkit.
     """
 
     host: Host = Host()
     toolkits: tuple[Toolkit, ...] = ()
     has_default_toolkit: bool = True
     toolkit_is_ordered: bool = False
-    compilers: tuple[HostCompiler, ...] | None = None
-    compiler_is_ordered: bool = False
+    compiles: bool = False
+    compiler: HostCompiler | None = None
+    compiler_order: str | None = None
+    other_compilers: tuple[HostCompiler, ...] = ()
     cmake: CMake | None = None
     windows: bool = False
     arm: bool = False

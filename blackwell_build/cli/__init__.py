@@ -9,10 +9,12 @@ from typing import NoReturn
 
 import click
 
+from blackwell_build import folders
 from blackwell_build.cli.outcome import Exit, fail
 from blackwell_build.findings import BadInput, error
 
 COMMANDS = ("detect", "resolve", "configure", "preflight", "run", "explain", "inspect")
+_FOR_THE_CMAKE_PACKAGE = "cmake-settings"
 
 
 class _LazyGroup(click.Group):
@@ -20,14 +22,27 @@ class _LazyGroup(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
+        if cmd_name not in (*COMMANDS, _FOR_THE_CMAKE_PACKAGE):
             return None
-        command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
+        command: click.Command = importlib.import_module(f".{cmd_name.replace('-', '_')}", __name__).command
         return command
+
+
+def _print_cmake_dir(ctx: click.Context, _option: click.Parameter, wanted: bool) -> None:
+    if wanted:
+        click.echo(folders.bundled("cmake").as_posix())
+        ctx.exit()
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="blackwell-build", prog_name="blackwell-build")
+@click.option(
+    "--cmake-dir",
+    is_flag=True,
+    expose_value=False,
+    callback=_print_cmake_dir,
+    help="Print the folder of the CMake package and exit.",
+)
 def program() -> None:
     """CUDA build settings that fit your GPUs, driver, toolkit and CMake.
 

@@ -1,5 +1,5 @@
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from blackwell_build.findings.catalogue import CATALOGUE
@@ -29,6 +29,9 @@ class BadInput(Exception):
         super().__init__(message)
         self.finding = error(code, message, *fix)
 
+    def blaming(self, source: str) -> "BadInput":
+        return BadInput(self.finding.code, f"{source}: {self.finding.message}", self.finding.fix)
+
 
 def error(code: str, message: str, *fix: str) -> Finding:
     return Finding(code, "error", message, "\n".join(fix))
@@ -44,6 +47,10 @@ def info(code: str, message: str, *fix: str) -> Finding:
 
 def has_error(findings: Iterable[Finding]) -> bool:
     return any(finding.severity == "error" for finding in findings)
+
+
+def excused(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    return tuple(replace(each, severity="warning") if each.severity == "error" else each for each in findings)
 
 
 def root_cause_first(findings: Iterable[Finding]) -> list[Finding]:

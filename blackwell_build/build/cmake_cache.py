@@ -1,0 +1,48 @@
+"""An existing build folder, and how to change its compiler without losing its options."""
+
+import re
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+from blackwell_build.probe.asking import read_text
+
+# What CMake, FindCUDAToolkit and FindCUDA remember of a toolkit. Users' own CUDA_* options do not match.
+_FOUND_IN_TOOLKIT = re.compile(
+    r"CMAKE_CUDA_COMPILER|(_cmake_|FIND_PACKAGE_MESSAGE_DETAILS_)?CUDAToolkit(_\w+)?"
+    r"|CUDA_(CUDART|NVCC_EXECUTABLE|TOOLKIT_(INCLUDE|(ROOT|TARGET)_DIR(_INTERNAL)?)|VERSION)"
+)
+_FOUND_LIBRARY = re.compile(r"CUDA_\w+_LIBRARY")
+_COMPILER = re.compile(r"CMAKE_\w+_COMPILER")
+
+
+class Cache:
+    def __init__(self, build: Path) -> None:
+        self._build = build
+        entries = re.findall(
+            r"^([^#/\n:]+):([A-Z]+)=(.*)$", read_text(build / "CMakeCache.txt"), re.MULTILINE
+        )
+        self.values: dict[str, str] = {name: value for name, _, value in entries}
+        self._types: dict[str, str] = {name: kind for name, kind, _ in entries}
+
+    def changed_compilers(self, variables: Mapping[str, str]) -> list[str]:
+        """CMake answers a new compiler by wiping the cache, and ignores a new host compiler."""
+        return [
+            name
+            for name, value in variables.items()
+            if _COMPILER.fullmatch(name)
+            and self.values
+            and self.values.get(name, "") != (shutil.which(value) or value)
+        ]
+
+    def forget_compilers(self) -> None:
+        """Makes CMake detect its compilers again, as in a new folder."""
+        for detected in self._build.glob("CMakeFiles/[0-9]*.*/CMakeSystem.cmake"):
+            shutil.rmtree(detected.parent)
+
+    def toolkit_entries(self) -> list[str]:
+        return [
+            name
+            for name, kind in self._types.items()
+            if _FOUND_IN_TOOLKIT.fullmatch(name) or (kind == "FILEPATH" and _FOUND_LIBRARY.fullmatch(name))
+        ]

@@ -1,0 +1,74 @@
+"""Makes a plan's toolchain ready for builds."""
+
+import ctypes
+import hashlib
+import os
+import re
+import shlex
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from blackwell_build import folders
+from blackwell_build.build.files import write_atomically
+from blackwell_build.build.wheel_toolkit import link_driver_stub, link_toolkit
+from blackwell_build.emit.tools import Tools
+from blackwell_build.machine import Machine, Toolkit
+from blackwell_build.resolve.plan import Plan
+from blackwell_build.resolve.toolchain import needs_conforming_preprocessor
+
+
+def prepare_tools(plan: Plan, machine: Machine) -> Tools:
+    toolkit, compiler = plan.toolkit, plan.compiler
+    assert toolkit, "only a plan with a toolkit can be built"
+    if sys.platform == "win32":
+        from blackwell_build.probe.msvc import developer_environment
+
+        return Tools(
+            toolkit.nvcc,
+            toolkit.root,
+            toolkit.nvcc.parent,
+            cuda_flags=("-Xcompiler=/Zc:preprocessor",) * needs_conforming_preprocessor(toolkit, compiler),
+            environment=developer_environment(compiler) if compiler and compiler != machine.compiler else {},
+        )
+
+    nvcc, root, libraries = toolkit.nvcc, toolkit.root, toolkit.library_dir
+    if toolkit.from_wheels:
+        root = link_toolkit(toolkit, _folder_for(toolkit), compiler)
+        nvcc, libraries = root / "bin/nvcc", root / "lib"
+    stubs = [folder / "stubs/libcuda.so" for folder in (libraries, *root.glob("targets/*/lib")) if folder]
+    stub = next(filter(Path.exists, stubs), None)
+    return Tools(
+        nvcc,
+        root,
+        _programs(toolkit, nvcc),
+        host_compiler=compiler.path if compiler and compiler != machine.compiler else None,
+        rpath=toolkit.library_dir if toolkit.from_wheels or _is_conda(toolkit) else None,
+        driver_stub=link_driver_stub(stub, _folder_for(toolkit)) if stub and not _has_driver() else None,
+    )
+
+
+def _folder_for(toolkit: Toolkit) -> Path:
+    digest = hashlib.sha256(os.fsencode(toolkit.root) + repr(toolkit.version).encode()).hexdigest()
+    return folders.cache("toolkits") / f"cuda-{toolkit.release}-{digest[:8]}"
+
+
+def _is_conda(toolkit: Toolkit) -> bool:
+    return (toolkit.root / "conda-meta").is_dir()
+
+
+def _has_driver() -> bool:
+    with suppress(OSError):
+        return bool(ctypes.CDLL("libcuda.so.1"))
+    return False
+
+
+def _programs(toolkit: Toolkit, nvcc: Path) -> Path:
+    """A folder to put first on PATH. /usr/bin or a conda prefix there would also change Python and gcc."""
+    folder = nvcc.parent if toolkit.from_wheels else toolkit.root / "bin"
+    if not any(re.match(r"python|gcc$", name) for name in os.listdir(folder)):  # noqa: PTH208
+        return folder
+    wrapper = _folder_for(toolkit) / "alone/nvcc"
+    wrapper.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(wrapper, f'#!/bin/sh\nexec {shlex.quote(str(nvcc))} "$@"\n'.encode(), mode=0o755)
+    return wrapper.parent

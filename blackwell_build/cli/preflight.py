@@ -1,0 +1,97 @@
+import io
+import re
+from collections.abc import Sequence
+
+import click
+
+from blackwell_build.build.configure import choose_cmake
+from blackwell_build.build.kernels import BuildFailed, OnProgress, build_kernels
+from blackwell_build.build.tools import prepare_tools
+from blackwell_build.cli.failure import explained
+from blackwell_build.cli.options import Shared, resolving_options
+from blackwell_build.cli.outcome import finish
+from blackwell_build.cli.planning import forced, survey
+from blackwell_build.findings import BadInput, has_error
+from blackwell_build.kernel_families import FAMILIES
+from blackwell_build.machine import Machine
+from blackwell_build.preflight import Preflight, device_findings, find_kernels, no_gpu_finding, passed_over
+from blackwell_build.report.preflight import preflight_keys, show_preflight
+from blackwell_build.report.progress import progress_display
+from blackwell_build.resolve.choosing import resolve
+
+
+@click.command("preflight", short_help="Compile, inspect and self-test FP4 kernels.")
+@click.option(
+    "--kernels", default="mxfp4", metavar="LIST", help=f"{', '.join(FAMILIES)} or all. The default is mxfp4."
+)
+@click.option("--require-gpu", is_flag=True, help="Fail unless the self-test runs on every visible GPU.")
+@resolving_options
+def command(shared: Shared, kernels: str, require_gpu: bool) -> None:
+    """Compile the bundled kernels for the resolved architectures, find the
+    expected instruction in their machine code, and test them on each visible GPU.
+
+    \b
+    Examples:
+      blackwell-build preflight --arch 120
+      blackwell-build preflight --require-gpu
+    """
+    families = _families(kernels)
+    machine, request = survey(shared, always_probe_gpus=True)
+    plan = forced(resolve(machine, request), shared)
+    preflight = Preflight(plan, list(plan.findings))
+    with progress_display() as progress:
+        if not has_error(preflight.findings):
+            _build(preflight, machine, families, bool(shared.cmake), progress)
+        if preflight.library:
+            _selftest(preflight, machine, families, require_gpu, progress)
+    finish(preflight.findings, shared.as_json, preflight_keys(preflight), lambda: show_preflight(preflight))
+
+
+def _families(listed: str) -> list[str]:
+    names = set(re.findall(r"[^\s,;]+", listed.lower()))
+    unknown = names - {"all", *FAMILIES}
+    if unknown or not names:
+        message = f"--kernels: there is no family {min(unknown, default='')!r}."
+        raise BadInput("usage", message, f"choose among {', '.join(FAMILIES)} and all.")
+    return [name for name in FAMILIES if name in names or "all" in names]
+
+
+def _build(
+    preflight: Preflight,
+    machine: Machine,
+    families: Sequence[str],
+    cmake_is_ordered: bool,
+    progress: OnProgress,
+) -> None:
+    plan = preflight.plan
+    cmake, findings = choose_cmake(machine, plan, cmake_is_ordered)
+    preflight.findings += findings
+    if not cmake:
+        return
+    try:
+        library = build_kernels(plan, prepare_tools(plan, machine), cmake, families, progress)
+    except BuildFailed as failure:
+        preflight.findings += explained(io.BytesIO(failure.log), machine)
+        return
+    preflight.library, preflight.was_cached = library.path, library.was_cached
+    preflight.kernels, findings = find_kernels(families, plan.images, library.instructions)
+    preflight.findings += findings
+
+
+def _selftest(
+    preflight: Preflight, machine: Machine, families: Sequence[str], require_gpu: bool, progress: OnProgress
+) -> None:
+    gpus, images = machine.host.gpus, preflight.plan.images
+    if not gpus:
+        preflight.findings += no_gpu_finding(require_gpu)
+        return
+
+    from blackwell_build.selftest import run_selftest
+
+    assert preflight.library
+    # CUDA may number the GPUs differently, so each one is tried and says which it is.
+    for ordinal in range(len(gpus)):
+        progress(f"Testing GPU {ordinal}", 0.99)
+        device = passed_over(run_selftest(preflight.library, families, device=ordinal), images)
+        preflight.devices.append(device)
+        preflight.findings += device_findings(device, images, require_gpu)

@@ -1,0 +1,1 @@
+"""Pure: a plan in the spelling of each consumer."""

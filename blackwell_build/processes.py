@@ -1,0 +1,55 @@
+"""Child processes that never outlive this one."""
+
+import atexit
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+_running: set[subprocess.Popen[bytes]] = set()
+
+
+@contextmanager
+def child_process(
+    command: Sequence[str | Path], environment: Mapping[str, str] | None = None, folder: Path | None = None
+) -> Iterator[subprocess.Popen[bytes]]:
+    """Starts a program with its output on one pipe. Leaving early stops it and all that it started."""
+    child = subprocess.Popen(
+        command,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        env=environment,
+        cwd=folder,
+        process_group=None if sys.platform == "win32" else 0,
+    )
+    _running.add(child)
+    try:
+        yield child
+    finally:
+        _stop(child)
+        _running.discard(child)
+        if child.stdout:
+            child.stdout.close()
+
+
+def _stop(child: subprocess.Popen[bytes]) -> None:
+    if child.returncode is not None:
+        return
+    if sys.platform == "win32":
+        subprocess.run(["taskkill", "/F", "/T", "/PID", str(child.pid)], capture_output=True)
+        return
+    # SIGTERM comes first because Ninja must pass it on: its compilers have process groups of their own.
+    for signal_number in (signal.SIGTERM, signal.SIGKILL):
+        with suppress(ProcessLookupError, PermissionError, subprocess.TimeoutExpired):
+            os.killpg(child.pid, signal_number)
+            child.wait(1)
+
+
+@atexit.register
+def _stop_those_of_other_threads() -> None:
+    for child in list(_running):
+        _stop(child)

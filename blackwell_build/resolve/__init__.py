@@ -1,0 +1,1 @@
+"""Pure: a machine and a request become a plan."""

@@ -1,0 +1,61 @@
+"""What each build system can be told."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Literal
+
+from blackwell_build.arch import Image
+from blackwell_build.arch.releases import Version, dotted
+from blackwell_build.machine import Machine
+
+
+@dataclass(frozen=True)
+class Consumer:
+    """`ptx` is when it builds PTX: as asked, only beside that target's machine code, never or always."""
+
+    name: str
+    suffixes: str = "af"
+    ptx: Literal["as asked", "with sass", "never", "always"] = "as asked"
+    lacks: frozenset[int] = frozenset()
+    one_gpu: bool = False
+    is_cmake: bool = False
+
+    def can_spell(self, image: Image, beside: Collection[Image]) -> bool:
+        if image.target.suffix not in ("", *self.suffixes):
+            return False
+        has_sass = Image(image.target, "sass") in beside
+        return image.kind == "sass" or self.ptx == "as asked" or (self.ptx != "never" and has_sass)
+
+
+ANYTHING = Consumer("nvcc")
+UNKNOWN_CMAKE = Consumer("A build's own CMake", suffixes="a")
+_NOT_IN_PYTORCH = frozenset({88, 107})
+
+CONSUMERS = {
+    "nvcc": ANYTHING,
+    "torch": Consumer("PyTorch", suffixes="a", ptx="with sass", lacks=_NOT_IN_PYTORCH),
+    "vllm": Consumer("vLLM", suffixes="a", ptx="with sass", lacks=_NOT_IN_PYTORCH),
+    "cutlass": Consumer("CUTLASS", ptx="always"),
+    "flashinfer": Consumer("FlashInfer", ptx="never"),
+    "bazel": Consumer("rules_cuda"),
+    "cupy": Consumer("CuPy"),
+    "meson": Consumer("Meson", suffixes="a", ptx="with sass"),
+    "opencv": Consumer("OpenCV", suffixes=""),
+    "candle": Consumer("candle", suffixes="", ptx="never", one_gpu=True),
+}
+
+
+def cmake_suffixes(version: Version) -> str:
+    """CMake began to validate the list in 3.24, and learnt `a` in 3.25 and `f` in 3.31.8 and 4.0.2."""
+    if version < (3, 24) or (3, 31, 8) <= version < (4,) or version >= (4, 0, 2):
+        return "af"
+    return "a" if version >= (3, 25) else ""
+
+
+def consumer_for(spelling: str, machine: Machine) -> Consumer:
+    if spelling != "cmake":
+        return CONSUMERS[spelling]
+    if not machine.cmake:
+        return UNKNOWN_CMAKE
+    version = machine.cmake.version
+    return Consumer(f"CMake {dotted(version)}", cmake_suffixes(version), is_cmake=True)
