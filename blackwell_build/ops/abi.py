@@ -1,6 +1,7 @@
 """`blackwell_kernels.h` in ctypes."""
 
 import ctypes
+from contextlib import suppress
 from ctypes import POINTER, c_char, c_char_p, c_int, c_int32, c_int64, c_size_t, c_uint32, c_void_p
 from enum import IntEnum
 from typing import Self
@@ -15,9 +16,8 @@ class _Named(IntEnum):
 
     @classmethod
     def parse(cls, label: str) -> Self:
-        for member in cls:
-            if member.label == label:
-                return member
+        with suppress(KeyError):
+            return cls[label.upper().replace("-", "_")]
         raise ValueError(f"{label!r} is not one of: {', '.join(member.label for member in cls)}")
 
 

@@ -38,14 +38,17 @@ class Arena:
             for buffer in self._buffers:
                 self._library.call("bwk_free", buffer.address - _GUARD_BYTES)
 
+    def uninitialised(self, size: int) -> Buffer:
+        start = ctypes.c_void_p()
+        self._library.call("bwk_allocate", start, size + 2 * _GUARD_BYTES)
+        self._buffers.append(Buffer((start.value or 0) + _GUARD_BYTES, size))
+        return self._buffers[-1]
+
     def upload(self, array: NDArray[Any]) -> Buffer:
         guard = np.full(_GUARD_BYTES, POISON, np.uint8)
         image = np.concatenate([guard, np.ascontiguousarray(array).reshape(-1).view(np.uint8), guard])
-        start = ctypes.c_void_p()
-        self._library.call("bwk_allocate", start, image.size)
-        buffer = Buffer((start.value or 0) + _GUARD_BYTES, array.nbytes)
-        self._buffers.append(buffer)
-        self._library.call("bwk_copy", start, image.ctypes.data, image.size)
+        buffer = self.uninitialised(array.nbytes)
+        self._library.call("bwk_copy", buffer.address - _GUARD_BYTES, image.ctypes.data, image.size)
         return buffer
 
     def poisoned(self, size: int) -> Buffer:

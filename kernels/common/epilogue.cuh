@@ -12,7 +12,12 @@ BWK_DEVICE void store_pair(const Matrix& y, int token, int row, float first, flo
   if (token >= y.rows || row >= y.columns) return;
   uint8_t* address = y.at(token, row);
   const bool both = row + 1 < y.columns;
-  if (y.type == BWK_F32) {
+  const bool together = both && reinterpret_cast<uintptr_t>(address) % (y.type == BWK_F32 ? 8 : 4) == 0;
+  if (together && y.type == BWK_F32) {
+    *reinterpret_cast<float2*>(address) = {first, second};
+  } else if (together) {
+    *reinterpret_cast<uint32_t*>(address) = ptx::pack_bf16(first, second);
+  } else if (y.type == BWK_F32) {
     reinterpret_cast<float*>(address)[0] = first;
     if (both) reinterpret_cast<float*>(address)[1] = second;
   } else {

@@ -35,13 +35,13 @@ class PanelLoader {
 
 // Four matrices of codes for two blocks, in the order of the A operand: slots 0-7 then 8-15 of each block.
 BWK_DEVICE void load_row_codes(uint32_t (&words)[4], uint32_t panel, int first_block) {
-  ptx::load_matrices(words, panel + code_offset(lane_index() % 16, first_block + lane_index() / 16));
+  ptx::load_matrices(words, panel + code_offset(0, first_block) + lane_index() * 16);
 }
 
 // The same in the order of two B operands: both blocks of slots 0-7, then both of slots 8-15.
 BWK_DEVICE void load_token_codes(uint32_t (&words)[4], uint32_t panel, int first_block) {
   const int lane = lane_index();
-  ptx::load_matrices(words, panel + code_offset(lane % 8 + lane / 16 * 8, first_block + lane / 8 % 2));
+  ptx::load_matrices(words, panel + code_offset(0, first_block) + code_offset(lane % 8 + lane / 16 * 8, lane / 8 % 2));
 }
 
 // bf16 activations lie as [2 halves of the step][tokens][128 bytes]. The 16-byte chunks of a row are swizzled

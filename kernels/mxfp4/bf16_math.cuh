@@ -8,28 +8,21 @@ namespace bwk::mxfp4 {
 
 template <class Codes, class Tile>
 BWK_DEVICE void multiply_bf16(typename Tile::Sums& sums, uint32_t panels, uint32_t activations, int first_octet) {
-  uint2 scales[Tile::kPanels];
+  PanelWords words[Tile::kPanels];
+  load_panels(words, panels);
 #pragma unroll
-  for (int panel = 0; panel < Tile::kPanels; ++panel) scales[panel] = load_row_scales(panels + panel * kPanelBytes);
-
+  for (int block = 0; block < kStepBlocks; ++block) {
+    uint32_t a[Tile::kPanels][2][4];
 #pragma unroll
-  for (int first_block = 0; first_block < kStepBlocks; first_block += 2) {
-    uint32_t a[Tile::kPanels][4][4];
+    for (int panel = 0; panel < Tile::kPanels; ++panel) words[panel].template decode<Codes>(a[panel], block);
 #pragma unroll
-    for (int panel = 0; panel < Tile::kPanels; ++panel) {
-      uint32_t words[4];
-      load_row_codes(words, panels + panel * kPanelBytes, first_block);
-      decode_weights<Codes>(a[panel], words, scales[panel], first_block);
-    }
-#pragma unroll
-    for (int i = 0; i < 2 * Tile::kOctets; ++i) {
-      const int block = i / Tile::kOctets, octet = i % Tile::kOctets;
+    for (int octet = 0; octet < Tile::kOctets; ++octet) {
       uint32_t b[4];
-      load_bf16_block<Tile::kTokens>(b, activations, first_octet + octet, first_block + block);
+      load_bf16_block<Tile::kTokens>(b, activations, first_octet + octet, block);
 #pragma unroll
       for (int panel = 0; panel < Tile::kPanels; ++panel) {
-        ptx::mma_bf16_k16(sums[panel][octet], a[panel][2 * block], b[0], b[1]);
-        ptx::mma_bf16_k16(sums[panel][octet], a[panel][2 * block + 1], b[2], b[3]);
+        ptx::mma_bf16_k16(sums[panel][octet], a[panel][0], b[0], b[1]);
+        ptx::mma_bf16_k16(sums[panel][octet], a[panel][1], b[2], b[3]);
       }
     }
   }

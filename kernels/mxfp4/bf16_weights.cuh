@@ -7,30 +7,42 @@
 
 namespace bwk::mxfp4 {
 
-// The four scale bytes of slot g in x, and of slot g+8 in y.
-BWK_DEVICE uint2 load_row_scales(uint32_t panel) {
-  return ptx::load_shared_u32x2(panel + scale_offset(lane_index() / 4, 0));
-}
+// A lane's share of one step of a panel: rows g and g+8.
+class PanelWords {
+ public:
+  BWK_DEVICE void load(uint32_t panel) {
+    scales_ = ptx::load_shared_u32x2(panel + scale_offset(lane_index() / 4, 0));
+    load_row_codes(codes_[0], panel, 0);
+    load_row_codes(codes_[1], panel, 2);
+  }
 
-// Two blocks' scales as a bf16 pair, each x 2^126 to undo the factor that decoding leaves.
-BWK_DEVICE uint32_t scale_pair(uint32_t scales, int first_block) {
-  return __byte_perm(scales, 0, first_block ? 0x4342 : 0x4140) * 128 + 0x3F003F00;
-}
+  BWK_DEVICE uint32_t codes(int half, int block) const { return codes_[block / 2][block % 2 * 2 + half]; }
+  BWK_DEVICE uint32_t scales(int half) const { return half ? scales_.y : scales_.x; }
 
-// The operands of the four k16 instructions that cover two blocks. `words` comes from load_row_codes.
-template <class Codes>
-BWK_DEVICE void decode_weights(uint32_t (&operands)[4][4], const uint32_t (&words)[4], uint2 scales,
-                               int first_block) {
-  const uint32_t factors[2] = {scale_pair(scales.x, first_block), scale_pair(scales.y, first_block)};
+  // The A operands of the two k16 instructions that cover a block.
+  template <class Codes>
+  BWK_DEVICE void decode(uint32_t (&operands)[2][4], int block) const {
 #pragma unroll
-  for (int word = 0; word < 4; ++word) {
-    const int block = word / 2, half = word % 2;
+    for (int half = 0; half < 2; ++half) {
+      // Two blocks' scales as a bf16 pair, each x 2^126 to undo the factor that decoding leaves.
+      const uint32_t factors = __byte_perm(scales(half), 0, block < 2 ? 0x4140 : 0x4342) * 128 + 0x3F003F00;
 #pragma unroll
-    for (int pair = 0; pair < 4; ++pair) {
-      operands[2 * block + pair / 2][pair % 2 * 2 + half] =
-          ptx::scale_bf16(Codes::to_bf16(words[word], pair), factors[half], block);
+      for (int pair = 0; pair < 4; ++pair) {
+        operands[pair / 2][pair % 2 * 2 + half] =
+            ptx::scale_bf16(Codes::to_bf16(codes(half, block), pair), factors, block % 2);
+      }
     }
   }
+
+ private:
+  uint32_t codes_[2][4];
+  uint2 scales_;
+};
+
+template <int kPanels>
+BWK_DEVICE void load_panels(PanelWords (&words)[kPanels], uint32_t first) {
+#pragma unroll
+  for (int panel = 0; panel < kPanels; ++panel) words[panel].load(first + panel * kPanelBytes);
 }
 
 }  // namespace bwk::mxfp4

@@ -30,22 +30,10 @@ BWK_DEVICE float f16_row_factor(uint32_t scales, int block) {
 
 template <class Tile>
 BWK_DEVICE void multiply_f16(typename Tile::Sums& sums, uint32_t panels, uint32_t activations, int first_octet) {
-#pragma unroll 1
+  PanelWords words[Tile::kPanels];
+  load_panels(words, panels);
+#pragma unroll
   for (int block = 0; block < kStepBlocks; ++block) {
-    uint32_t a[Tile::kPanels][4][2];
-    float row_factors[Tile::kPanels][2];
-#pragma unroll
-    for (int panel = 0; panel < Tile::kPanels; ++panel) {
-      uint32_t words[4];
-      load_row_codes(words, panels + panel * kPanelBytes, block & 2);
-      const uint2 scales = load_row_scales(panels + panel * kPanelBytes);
-      row_factors[panel][0] = f16_row_factor(scales.x, block);
-      row_factors[panel][1] = f16_row_factor(scales.y, block);
-#pragma unroll
-      for (int i = 0; i < 8; ++i) {
-        a[panel][i / 2][i % 2] = NibbleCodes::to_f16(block % 2 ? words[2 + i % 2] : words[i % 2], i / 2);
-      }
-    }
 #pragma unroll
     for (int octet = 0; octet < Tile::kOctets; ++octet) {
       uint32_t b[4];
@@ -58,10 +46,14 @@ BWK_DEVICE void multiply_f16(typename Tile::Sums& sums, uint32_t panels, uint32_
       for (int panel = 0; panel < Tile::kPanels; ++panel) {
         float unscaled[4] = {};
 #pragma unroll
-        for (int i = 0; i < 4; ++i) ptx::mma_f16_k8(unscaled, a[panel][i][0], a[panel][i][1], b[i]);
+        for (int i = 0; i < 4; ++i) {
+          ptx::mma_f16_k8(unscaled, NibbleCodes::to_f16(words[panel].codes(0, block), i),
+                          NibbleCodes::to_f16(words[panel].codes(1, block), i), b[i]);
+        }
 #pragma unroll
         for (int i = 0; i < 4; ++i) {
-          sums[panel][octet][i] += unscaled[i] * token_factors[i % 2] * row_factors[panel][i / 2];
+          const float row_factor = f16_row_factor(words[panel].scales(i / 2), block);
+          sums[panel][octet][i] += unscaled[i] * token_factors[i % 2] * row_factor;
         }
       }
     }

@@ -34,11 +34,12 @@ BWK_DEVICE uint32_t pack_f16(float low, float high) {
 
 // Multiplies both halves of `pair` by one half of `factors`. Subnormal inputs are kept.
 BWK_DEVICE uint32_t scale_bf16(uint32_t pair, uint32_t factors, int half) {
-  const uint16_t factor = factors >> 16 * half;
-  uint32_t product;
-  asm("{.reg .b32 f; mov.b32 f, {%2, %2}; fma.rn.bf16x2 %0, %1, f, %3;}"
-      : "=r"(product)
-      : "r"(pair), "h"(factor), "r"(0x80008000));
+  uint32_t low, high, product;
+  asm("{.reg .b16 l, h; mov.b32 {l, h}, %2; mov.b32 %0, {l, l}; mov.b32 %1, {h, h};}"
+      : "=r"(low), "=r"(high)
+      : "r"(factors));
+  // sm_80 has no bf16 multiplication, and adding -0 changes nothing.
+  asm("fma.rn.bf16x2 %0, %1, %2, %3;" : "=r"(product) : "r"(pair), "r"(half ? high : low), "r"(0x80008000));
   return product;
 }
 
