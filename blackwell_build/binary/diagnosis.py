@@ -33,6 +33,7 @@ class _Problem(NamedTuple):
 
 def diagnose(inspection: Inspection, require: Requirement) -> list[Finding]:
     findings = [*inspection.unreadable, *_without_code(inspection, require), *_mixed_toolkits(inspection)]
+    findings += _private_code(inspection)
     subjects = [subject for subject in inspection.subjects if subject.has_code]
     sufferers: defaultdict[_Problem, list[Device]] = defaultdict(list)
     for device in inspection.verdicts:
@@ -74,6 +75,16 @@ def _without_code(inspection: Inspection, require: Requirement) -> Iterator[Find
             f"No CUDA kernel was found in {_names(bare)}. It may be a CPU build, leave its kernels to "
             "another library, or make them at run time.",
             "inspect the library that holds the kernels, or the folder that holds them all.",
+        )
+
+
+def _private_code(inspection: Inspection) -> Iterator[Finding]:
+    if files := _files(inspection.subjects, lambda file: file.binary.has_private_code):
+        yield warning(
+            "gpu-code-not-examined",
+            f"More kernels lie in a private section of {_names(files)}. Verdicts and instruction counts "
+            "leave them out.",
+            "see NVIDIA's release notes for the GPUs that this library supports.",
         )
 
 
@@ -204,7 +215,7 @@ def _missed_fp4(inspection: Inspection, device: Device) -> Iterator[_Problem]:
         yield _Problem(
             "fp4-instruction-absent",
             "warning",
-            "No FP4 tensor-core instruction is in the code for",
+            "No FP4 tensor-core instruction was found in the code for",
             ". Any FP4 arithmetic in it takes a slower path.",
             "the target allows them, so look in the source for a check that leaves this GPU out, such as "
             "`__CUDA_ARCH__ == 1200`."

@@ -3,7 +3,7 @@
 import os
 import shutil
 import sys
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Hashable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -14,10 +14,9 @@ from blackwell_build import shell
 from blackwell_build.arch import Target
 from blackwell_build.binary import cubin
 from blackwell_build.binary.elf import Elf
-from blackwell_build.binary.limits import IMAGE_BYTES, MIB
+from blackwell_build.binary.limits import IMAGE_BYTES
 from blackwell_build.binary.model import Binary, Entry
 from blackwell_build.binary.payloads import Payloads
-from blackwell_build.binary.region import Unreadable
 from blackwell_build.binary.survey import survey_or_fail
 from blackwell_build.findings import BadInput
 
@@ -27,8 +26,6 @@ if TYPE_CHECKING:
 Label = TypeVar("Label", bound=Hashable)
 
 _FIRST_WITH_TENSOR_CORES = 70
-_INSTRUCTION_BYTES = 16
-_MOST_PENDING_BYTES = 64 * MIB
 
 
 def instructions(path: Path, *, toolkit_bin: Path | None = None) -> dict[Target, Counter[str]]:
@@ -73,34 +70,22 @@ class Census(Generic[Label]):
         self._nvdisasm = nvdisasm
         self._lock = Lock()
         self._decoders: dict[tuple[Label, Target], Decoder] = {}
-        self._pending: defaultdict[tuple[Label, Target], bytearray] = defaultdict(bytearray)
-        self._totals: dict[Label, Counter[str]] = {}
 
     def add(self, label: Label, entry: Entry, payloads: Payloads) -> None:
-        self._totals.setdefault(label, Counter())
-        if entry.image.target.number < _FIRST_WITH_TENSOR_CORES:
-            return
-        for kernel in cubin.code(Elf(payloads.region(entry))):
-            if kernel.size % _INSTRUCTION_BYTES:
-                raise Unreadable("a kernel ends in the middle of an instruction")
-            code = kernel.read("a kernel", IMAGE_BYTES)
-            with self._lock:
-                self._pending[label, entry.image.target] += code
-                if sum(map(len, self._pending.values())) > _MOST_PENDING_BYTES:
-                    self._decode_pending()
-
-    def totals(self) -> dict[Label, Counter[str]]:
-        with self._lock:
-            self._decode_pending()
-        return self._totals
-
-    def _decode_pending(self) -> None:
         from blackwell_build.binary.opcodes import Decoder
 
-        pending, self._pending = self._pending, defaultdict(bytearray)
-        for key in pending.keys() - self._decoders.keys():
-            self._decoders[key] = Decoder(self._nvdisasm, key[1])
+        target = entry.image.target
+        kernels = cubin.code(Elf(payloads.region(entry))) if target.number >= _FIRST_WITH_TENSOR_CORES else []
+        with self._lock:
+            if (label, target) not in self._decoders:
+                self._decoders[label, target] = Decoder(self._nvdisasm, target)
+            for kernel in kernels:
+                self._decoders[label, target].add(kernel.read("a kernel", IMAGE_BYTES))
+
+    def totals(self) -> dict[Label, Counter[str]]:
+        totals: dict[Label, Counter[str]] = {label: Counter() for label, _ in self._decoders}
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            counted = pool.map(lambda key: self._decoders[key].count(pending[key]), pending)
-            for (label, _), counts in zip(pending, counted, strict=True):
-                self._totals[label] += counts
+            counted = pool.map(lambda decoder: decoder.totals(), self._decoders.values())
+            for (label, _), counts in zip(self._decoders, counted, strict=True):
+                totals[label] += counts
+        return totals

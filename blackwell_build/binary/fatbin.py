@@ -5,7 +5,7 @@ from struct import Struct
 from typing import NamedTuple
 
 from blackwell_build.arch import Image, Kind, Target
-from blackwell_build.binary.limits import IMAGES_IN_A_FILE, MIB
+from blackwell_build.binary.limits import IMAGE_BYTES, IMAGES_IN_A_FILE, MIB
 from blackwell_build.binary.model import Compression, Entry, Module, Payload
 from blackwell_build.binary.region import Region, Unreadable
 
@@ -113,8 +113,12 @@ class FatbinReader:
     def _concatenated(self, outer: Region) -> Iterator[_Header]:
         count, _ = outer.unpack(_PAIR, _ENTRY.size, "a list of concatenated images")
         offset = _ENTRY.size + _PAIR.size
+        taken = 0
         for _ in range(count):
             header = self._header(outer, offset)
+            if header.size < taken:
+                raise Unreadable("concatenated images overlap")
+            taken = header.size + header.payload_size
             yield header
             # The source's name and the compiler's options follow, each with a zero and padded to 8 bytes.
             end = max(_ENTRY.size, header.name_offset + header.name_size + 1)
@@ -127,6 +131,8 @@ class FatbinReader:
 def _payload(header: _Header, data: Region) -> Payload:
     for bit, compression in _COMPRESSION_FLAGS.items():
         if header.flags & bit:
+            if header.unpacked_size > IMAGE_BYTES:
+                raise Unreadable(f"a GPU image unpacks to over the limit of {IMAGE_BYTES // MIB} MiB")
             packed = data.part(0, header.packed_size, "a compressed GPU image")
             return Payload(packed.start, packed.size, compression, header.unpacked_size)
     return Payload(data.start, data.size, "", data.size)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from blackwell_build.arch import Image
 from blackwell_build.arch.releases import Version
 from blackwell_build.binary import archive, coff, cubin, elf, fatbin, ptx
-from blackwell_build.binary.limits import IMAGE_BYTES, NESTING
+from blackwell_build.binary.limits import IMAGE_BYTES, MIB, NESTING
 from blackwell_build.binary.model import Binary, Entry, Module, Payload
 from blackwell_build.binary.payloads import Payloads
 from blackwell_build.binary.region import Region, Unreadable
@@ -16,11 +16,15 @@ HEAD_BYTES = 64
 _EXECUTABLE_CODE = b".nv_fatbin"
 _RELOCATABLE_CODE = b"__nv_relfatbin"
 _REGISTRATIONS = b".nvFatBinSegment"
+# cuBLAS, cuDNN and their like load these kernels themselves. cuobjdump does not list them either.
+_PRIVATE_CODE = b".cask_resource"
 _LINK_REGISTRATION = b"\xb1CbF\x02\0\0\0"
 # Wheel repair tools add a hash to the name; CUDA 10 and 11 on Windows add the minor version.
 _RUNTIME_NAME = re.compile(rb"libcudart(?:-\w+)?\.so\.(\d\d?)\b|cudart64_(\d\d)", re.IGNORECASE)
 # An image with no kernel and no variable is a few headers; larger ones need not be opened.
 _LARGEST_EMPTY_IMAGE = 8192
+# A plain listing opens a few images, and none larger than this.
+_LARGEST_OPENED = 16 * MIB
 
 
 def identify(head: bytes) -> str | None:
@@ -43,12 +47,14 @@ def read_binary(name: str, file_format: str, region: Region, payloads: Payloads)
     ]
     if file_format == "ELF" and elf.Elf(region).is_cubin:
         file_format = "cubin"
-    return Binary(name, file_format, tuple(modules), reader.runtime, _toolkit(modules, payloads))
+    toolkit = _toolkit(modules, payloads)
+    return Binary(name, file_format, tuple(modules), reader.runtime, toolkit, reader.has_private_code)
 
 
 class _Reader:
     def __init__(self) -> None:
         self.runtime: int | None = None
+        self.has_private_code = False
         self._fatbins = fatbin.FatbinReader()
 
     def modules(self, file_format: str, region: Region, depth: int = 1) -> Iterator[Module]:
@@ -85,6 +91,7 @@ class _Reader:
         )
         if not executable and not relocatable:
             return
+        self.has_private_code |= bool(file.sections(_PRIVATE_CODE))
         for library in file.needed_libraries():
             if runtime := _RUNTIME_NAME.match(library):
                 self.runtime = max(self.runtime or 0, int(runtime[1] or runtime[2]))
@@ -109,9 +116,13 @@ def _has_ptx(module: Module) -> bool:
     return any(entry.image.kind == "ptx" for entry in module.entries)
 
 
+def _is_cheap(entry: Entry) -> bool:
+    return not entry.payload.compression or entry.payload.unpacked_size <= _LARGEST_OPENED
+
+
 def _is_empty(module: Module, payloads: Payloads) -> bool:
     """nvcc adds such a module to most programs, for its default target whatever the others have."""
-    if module.others or any(entry.size > _LARGEST_EMPTY_IMAGE for entry in module.entries):
+    if module.others or not all(e.size <= _LARGEST_EMPTY_IMAGE and _is_cheap(e) for e in module.entries):
         return False
     return all(
         ptx.is_empty(payloads.read(entry))
@@ -124,5 +135,5 @@ def _is_empty(module: Module, payloads: Payloads) -> bool:
 def _toolkit(modules: list[Module], payloads: Payloads) -> Version:
     """The release that made the smallest cubin: opening every one would cost more than all the rest."""
     cubins = (entry for module in modules for entry in module.entries if entry.image.kind == "sass")
-    smallest = min(cubins, key=lambda entry: entry.payload.unpacked_size, default=None)
+    smallest = min(filter(_is_cheap, cubins), key=lambda entry: entry.payload.unpacked_size, default=None)
     return cubin.toolkit(elf.Elf(payloads.region(smallest))) if smallest else ()

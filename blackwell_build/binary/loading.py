@@ -13,6 +13,8 @@ from blackwell_build.machine import Driver
 
 Obstacle = Literal["no-image", "old-driver", "compression", "new-ptx"]
 
+# Each link is weighed against every part. Beyond this many, all modules are judged on their own.
+_MOST_LINKS = 100
 _FIRST_WITH_FP4 = Capability(10, 0)
 _FIRST_CUDA_WITH_ZSTD: Version = (12, 4)
 
@@ -40,6 +42,8 @@ class Load(NamedTuple):
 def loads(binary: Binary, device: Device) -> Iterator[Load]:
     """One for each module that holds anything."""
     links = [module for module in binary.modules if module.role == "link"]
+    if len(links) > _MOST_LINKS:
+        links = []
     parts = [module for module in binary.modules if links and module.role == "relocatable"]
     parts = [part for part in parts if not part.empty]
     # Where a link has no code for the GPU, the driver links the parts itself, if each has some.
@@ -52,7 +56,7 @@ def loads(binary: Binary, device: Device) -> Iterator[Load]:
         if module.empty or (links and module.role == "relocatable"):
             continue
         chosen = _choose(module, device.gpu)
-        relinks = not chosen and module.role == "link"
+        relinks = not chosen and bool(parts) and module.role == "link"
         yield _load(binary, device, module, relinked if relinks else chosen, relinks=relinks)
 
 

@@ -55,6 +55,7 @@ class Binary:
     modules: tuple[Module, ...]
     runtime: int | None = None
     toolkit: Version = ()
+    has_private_code: bool = False
 
     @property
     def has_code(self) -> bool:

@@ -9,55 +9,73 @@ import re
 import subprocess
 import tempfile
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection
 from pathlib import Path
 
 import numpy as np
 
 from blackwell_build.arch import Target
+from blackwell_build.binary.region import Unreadable
 from blackwell_build.findings import BadInput
 
-WIDTH = 16
+_WIDTH = 16
 _OPCODES = 1 << 12
-_LINE = re.compile(r"^\s+/\*([0-9a-f]+)\*/\s+(?:@!?\w+\s+)?([\w.]+)", re.MULTILINE)
+_LINE = re.compile(r"^\s+/\*[0-9a-f]+\*/\s+(?:@!?\w+\s+)?([\w.]+)", re.MULTILINE)
 _TENSOR_CORE = re.compile(r"[A-Z]+MMA\b")
-_INSTRUCTIONS_A_CALL = 100_000
+_MOST_UNNAMED = 100_000
 _SECONDS_A_CALL = 120
 
 
+def _opcode(instruction: bytes) -> int:
+    return int.from_bytes(instruction[:2], "little") % _OPCODES
+
+
 class Decoder:
-    """nvdisasm for one target, with what it has told so far."""
+    """Counts for one target. Starting nvdisasm is the main cost, so questions to it are saved up."""
 
     def __init__(self, nvdisasm: Path, target: Target) -> None:
         self._nvdisasm = nvdisasm
         self._target = target
-        self._asked = np.zeros(_OPCODES, bool)
-        self._multiplies = np.zeros(_OPCODES, bool)
+        self._multiplies: dict[int, bool] = {}
+        self._may_multiply = np.ones(_OPCODES, bool)
+        self._unnamed: Counter[bytes] = Counter()
+        self._counts: Counter[str] = Counter()
 
-    def count(self, code: bytes | bytearray) -> Counter[str]:
-        instructions = np.frombuffer(code, f"V{WIDTH}")
-        opcodes = np.frombuffer(code, "<u2")[:: WIDTH // 2] % _OPCODES
-        sample_at = np.full(_OPCODES, -1)
-        sample_at[opcodes] = np.arange(len(opcodes))
-        new = np.flatnonzero((sample_at >= 0) & ~self._asked)
-        names = self._names(instructions[sample_at[new]].tolist())
-        self._multiplies[new] = [bool(_TENSOR_CORE.match(name)) for name in names]
-        self._asked[new] = True
+    def add(self, code: bytes) -> None:
+        if len(code) % _WIDTH:
+            raise Unreadable("a kernel ends in the middle of an instruction")
+        every = np.frombuffer(code, f"V{_WIDTH}")
+        opcodes = np.frombuffer(code, "<u2")[:: _WIDTH // 2] % _OPCODES
+        for start in range(0, len(every), _MOST_UNNAMED):
+            batch = slice(start, start + _MOST_UNNAMED)
+            self._unnamed.update(every[batch][self._may_multiply[opcodes[batch]]].tolist())
+            if len(self._unnamed) > _MOST_UNNAMED:
+                self._drop_other_opcodes()
+                if len(self._unnamed) > _MOST_UNNAMED // 2:
+                    self._name_the_rest()
 
-        distinct = Counter(instructions[self._multiplies[opcodes]].tolist())
-        counts: Counter[str] = Counter()
-        for name, times in zip(self._names(list(distinct)), distinct.values(), strict=True):
-            counts[name] += times
-        return counts
+    def totals(self) -> Counter[str]:
+        self._drop_other_opcodes()
+        self._name_the_rest()
+        return self._counts
 
-    def _names(self, instructions: Sequence[bytes]) -> list[str]:
-        names: list[str] = []
-        for start in range(0, len(instructions), _INSTRUCTIONS_A_CALL):
-            batch = instructions[start : start + _INSTRUCTIONS_A_CALL]
-            listing = dict(_LINE.findall(self._disassemble(b"".join(batch))))
-            if len(listing) != len(batch):
-                raise self._failure(f"it named {len(listing)} of {len(batch)} instructions")
-            names += listing.values()
+    def _drop_other_opcodes(self) -> None:
+        samples = {_opcode(each): each for each in self._unnamed if _opcode(each) not in self._multiplies}
+        for opcode, name in zip(samples, self._names(samples.values()), strict=True):
+            self._may_multiply[opcode] = self._multiplies[opcode] = bool(_TENSOR_CORE.match(name))
+        self._unnamed = Counter(
+            {each: n for each, n in self._unnamed.items() if self._multiplies[_opcode(each)]}
+        )
+
+    def _name_the_rest(self) -> None:
+        for name, times in zip(self._names(self._unnamed), self._unnamed.values(), strict=True):
+            self._counts[name] += times
+        self._unnamed.clear()
+
+    def _names(self, instructions: Collection[bytes]) -> list[str]:
+        names = _LINE.findall(self._disassemble(b"".join(instructions))) if instructions else []
+        if len(names) != len(instructions):
+            raise self._failure(f"it named {len(names)} of {len(instructions)} instructions")
         return names
 
     def _disassemble(self, code: bytes) -> str:

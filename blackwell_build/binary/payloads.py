@@ -22,8 +22,8 @@ class Payloads:
             return stored.part(entry.offset, entry.size, "a GPU image")
         if not self._last or self._last[0] != payload:
             self._allowance -= payload.unpacked_size
-            if payload.unpacked_size > IMAGE_BYTES or self._allowance < 0:
-                raise Unreadable(f"a GPU image unpacks to {payload.unpacked_size:,} bytes, over the limit")
+            if self._allowance < 0:
+                raise Unreadable(f"its GPU images unpack to over the limit of {IMAGE_RATIO} times its size")
             unpack = _unpack_zstd if payload.compression == "zstd" else _unpack_lz4
             self._last = payload, unpack(stored.read("a GPU image", IMAGE_BYTES), payload.unpacked_size)
         return Region.of_bytes(self._last[1]).part(entry.offset, entry.size, "an unpacked GPU image")

@@ -26,7 +26,9 @@ def test_counts_for_each_true_target(mixed):
     }
 
 
-def test_counts_match_a_full_disassembly(build, nvdisasm):
+@pytest.mark.parametrize("saved_up", [16, 100_000])
+def test_counts_match_a_full_disassembly(build, nvdisasm, monkeypatch, saved_up):
+    monkeypatch.setattr("blackwell_build.binary.opcodes._MOST_UNNAMED", saved_up)
     cubin = build("unrolled.cubin", "86-real", "-cubin")
     expected = Counter(re.findall(r"\b[A-Z]+MMA[\w.]*", run(nvdisasm, cubin)))
     assert expected

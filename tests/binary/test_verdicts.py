@@ -85,6 +85,11 @@ def test_the_driver_links_relocatable_ptx(inspect, build, relocatable):
     }
 
 
+def test_code_that_cannot_be_examined_is_named(inspect, mixed, packed, tmp_path):
+    run("objcopy", f"--add-section=.cask_resource={packed}", mixed, tmp_path / "vendor.o")
+    assert inspect(tmp_path / "vendor.o", *gpus("12.0")).codes() == ["gpu-code-not-examined"]
+
+
 def test_lto_code_loads_nowhere(inspect, build):
     ran = inspect(build("lto.o", "", "-dc", "--generate-code=arch=compute_80,code=lto_80"), *gpus("8.0"))
     assert (ran.json["other_code"], verdicts(ran)) == ({"LTO IR for 80": 1}, {"8.0": "none"})
