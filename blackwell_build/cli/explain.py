@@ -46,6 +46,9 @@ def command(log: Path | None, log_only: bool, shared: Shared) -> None:
             scan = read_log(file)
     except OSError as refused:
         raise BadInput("input-unreadable", f"Cannot read {log or 'the pipe'}: {refused.strerror}.") from None
+    if not scan.is_text:
+        advice = "unpack it if it is compressed. For a program or a library, use `blackwell-build inspect`."
+        raise BadInput("input-unreadable", f"{log or 'The input'} is not text.", advice)
 
     machine = Machine()
     if not log_only and any(finding.code != "unrecognised" for finding in diagnose(scan)):

@@ -17,6 +17,8 @@ PATTERNS = [pattern_for(message) for rule in RULES for message in rule.messages]
 
 _WIDEST_EVIDENCE = 170
 _LINES_OF_EVIDENCE = 4
+# About the length of the traceback that a symptom may set off.
+_REACH_OF_A_SYMPTOM = 60
 
 
 class _Verdict(NamedTuple):
@@ -36,9 +38,9 @@ def diagnose(scan: Scan, machine: Machine | None = None, *, failed: bool = False
     failures = [each for each in causes if not survived(each)]
     probes = [_as_probe(each) for each in causes if each not in failures]
     if failures:
-        failures += _unrelated_error(scan, verdicts)
+        failures += _earlier_error(scan, failures)
     else:
-        failures = [each for each in _best_guess(scan, symptoms, wrong_builds) if not survived(each)]
+        failures = [each for each in _best_guess(scan, symptoms) if not survived(each)]
     first_of_each: dict[str, Finding] = {}
     for verdict in failures + wrong_builds + probes:
         first_of_each.setdefault(verdict.finding.code, _with_evidence(verdict))
@@ -57,26 +59,30 @@ def _verdicts(setting: Setting) -> Iterator[_Verdict]:
                 yield _Verdict(finding, sighting, rule.weight)
 
 
-def _best_guess(scan: Scan, symptoms: list[_Verdict], wrong_builds: list[_Verdict]) -> list[_Verdict]:
-    """With no sure cause, a compiler's own error outweighs a message that good builds print too."""
-    if symptoms:
-        return _unrelated_error(scan, symptoms, anywhere=True) + symptoms[:1]
+def _best_guess(scan: Scan, symptoms: list[_Verdict]) -> list[_Verdict]:
+    """With no sure cause, an error that stands apart outweighs a message that good builds print too."""
     first = first_error(scan)
-    if not first or any(each.sighting.line_number == first.line_number for each in wrong_builds):
-        return []
-    return [_unrecognised(first, "No rule explains this failure. Its first error is:")]
+    if not symptoms:
+        return [_unrecognised(first, "No rule explains this failure. Its first error is:")] if first else []
+    far_below = first and first.line_number > symptoms[-1].sighting.line_number + _REACH_OF_A_SYMPTOM
+    if first and (far_below or (first == first_diagnostic(scan) and _stands_apart(first, symptoms))):
+        return [_unrecognised(first, "No rule explains this error:"), symptoms[0]]
+    return symptoms[:1]
 
 
-def _unrelated_error(scan: Scan, known: list[_Verdict], *, anywhere: bool = False) -> list[_Verdict]:
-    """An ordinary error. One that follows a known cause is taken for its effect, unless `anywhere`."""
+def _earlier_error(scan: Scan, causes: list[_Verdict]) -> list[_Verdict]:
+    """An ordinary error after a known cause is taken for its effect; one before it cannot be."""
     first = first_diagnostic(scan)
-    lines = [each.sighting.line_number for each in known if each.weight is not Weight.WRONG_BUILD]
+    if first and first.line_number < causes[0].sighting.line_number and _stands_apart(first, causes):
+        return [_unrecognised(first, "The log also holds an earlier error, which no rule explains:")]
+    return []
+
+
+def _stands_apart(sighting: Sighting, known: list[_Verdict]) -> bool:
     # A wrapped message starts a few lines before the words that a rule knows.
-    if not first or any(0 <= line - first.line_number <= _LINES_OF_EVIDENCE for line in lines):
-        return []
-    if first.line_number > min(lines) and not anywhere:
-        return []
-    return [_unrecognised(first, "The log also holds an error that no rule knows:")]
+    return not any(
+        0 <= each.sighting.line_number - sighting.line_number <= _LINES_OF_EVIDENCE for each in known
+    )
 
 
 def _unrecognised(sighting: Sighting, message: str) -> _Verdict:

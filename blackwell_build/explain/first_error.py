@@ -11,13 +11,13 @@ _DIAGNOSTICS = (
     r"\n *[\w.+/\\:-]*(?:cc|\+\+|clang|cc1\w*|ld|lld|nvrtc|\.obj|LINK|cl)(?:-\d+|\.exe)? ?: "
     r"(?:fatal |Command line )?error",
     r"undefined reference to|multiple definition of|ld(?:\.\w+)?: cannot (?:find|open)",
-    r"internal compiler error|error\[E\d+\]",
+    r"internal compiler error|error\[E\d+\]|LLVM ERROR:|Undefined symbols for architecture",
 )
 _COMPLAINTS = (
     r"CMake Error",
     r"\n *(?:[\w.]+\.)?\w+(?:Error|Exception): ",
     r"CUDA error|terminate called|panicked at |error while loading shared libraries|symbol lookup error",
-    r"Segmentation fault|\(core dumped\)|Assertion [^\n]* failed",
+    r"Segmentation fault|\(core dumped\)|(?:Assertion |ASSERT\()[^\n]* failed|Check failed: ",
     r"\n[\w/.-]+: (?:(?:line )?\d+: )?[^\s:]+: (?:command )?not found\n",
     r"\n *(?:ninja|configure): error:|meson\.build:\d+:\d+: ERROR",
 )
@@ -27,7 +27,7 @@ _STOPS = (
     r"collect2: error|Failed (?:building wheel|to build)|did not complete successfully",
     r"(?:completed|failed) with exit (?:code|status) [1-9]|returned non-zero exit status",
 )
-_LAST_RESORTS = (r"\n *(?:##\[error\]|(?:fatal|FATAL|[Ee]rror|ERROR) ?: (?:[^p]|p[^i]))",)
+_LAST_RESORTS = (r"\n *(?:##\[error\]|(?:FATAL|[Ee]rror|ERROR) ?: [^\d\s.-])",)
 PATTERNS = [*_DIAGNOSTICS, *_COMPLAINTS, *_STOPS, *_LAST_RESORTS]
 
 _SUCCESS = re.compile(
@@ -50,7 +50,8 @@ def first_diagnostic(scan: Scan) -> Sighting | None:
 def first_error(scan: Scan) -> Sighting | None:
     """Prefers a line that says what went wrong to one that says only that something did."""
     return (
-        _earliest(scan, _DIAGNOSTICS + _COMPLAINTS)
+        first_diagnostic(scan)
+        or _earliest(scan, _COMPLAINTS)
         or _earliest(scan, _LAST_RESORTS)
         or _earliest(scan, _STOPS)
     )

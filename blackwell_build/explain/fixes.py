@@ -43,6 +43,11 @@ def build_for(setting: Setting, images: Iterable[Image], advice: str) -> Fix:
     if not images:
         return build_for_own_gpu(setting, advice)
     listed = SPELLINGS["cmake"](images)
+    if set(images) == set(setting.listed.images or setting.passed.images):
+        return [
+            f"The log asks for {listed} already, so that setting did not reach this code. Look for an old "
+            "build folder, a cached wheel, a prebuilt library, or a project that sets its own list."
+        ]
     if setting.builder == "pip":
         return rebuild(setting, advice, "--arch", listed)
     if setting.builder == "torch":

@@ -1,5 +1,6 @@
 """Finds every pattern in one pass. RE2 never backtracks, so the time is linear for any input."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -11,12 +12,20 @@ import re2
 from blackwell_build.explain.text import LOOK_BACK, Window, windows
 
 _MOST_VARIETIES = 24
+_MOST_MENTIONS = 2000
 _LONGEST_FIELD = 300
 _MARGIN = 200
 # After a repeat, a pattern rests for this share of the log since its last news.
 _REST = 16
-# A compiler's warnings, and the source lines that it quotes, hold the words of messages and report nothing.
-_MERE_MENTION = re.compile(r"\s*\d+ \| |.*(?:\d|\d\)): (?:warning|note|remark)\b(?!: lib)|.*\);\s*$")
+# Lines that hold the words of a message and report nothing.
+_MERE_MENTION = re.compile(
+    r"""^\s*\d+\ \|\  | \);\s*$                            # source, quoted by a compiler
+      | \d\)?:\ (?:warning|note|remark)\b(?!:\ lib)       # its warnings
+      | ^\s*--\ Could\ (?:NOT|not)\                       # CMake, of an optional package
+      | \bPASSED\b | \[\ +(?:OK|RUN)\ +\]                 # the names of tests
+      | :\ no\ error | pip's\ dependency\ resolver""",
+    re.VERBOSE,
+)
 _UNDERLINE = re.compile(r"\n[ ~]*\^[ ~^]*\n")
 
 
@@ -43,11 +52,18 @@ class Scan:
     ending: str
     line_count: int
 
+    @property
+    def is_text(self) -> bool:
+        return 20 * len(re.findall(r"[\x01-\x06\x0e-\x1a]", self.ending)) <= len(self.ending)
+
 
 @dataclass
 class _Watch:
+    """Collects the varieties of one pattern. Amid a flood of repeats, it only samples them."""
+
     pattern: str
     sightings: list[Sighting] = field(default_factory=list)
+    mentions: int = 0
     last_news: int = 0
     resumes: float = 0
 
@@ -58,27 +74,22 @@ class _Watch:
             if not match or match.start() >= window.stop:
                 return
             end = window.offset + match.end()
-            if self._record(match, window):
+            if self._is_news(match, window):
                 self.last_news = end
-            full = len(self.sightings) >= (_MOST_VARIETIES if regex.groupindex else 1)
-            # A match may end with the line break that starts the next one.
-            self.resumes = float("inf") if full else end - 1 + self._rest(end)
+            if len(self.sightings) >= (_MOST_VARIETIES if regex.groupindex else 1):
+                self.resumes = math.inf
+            else:
+                # A match may end with the line break that starts the next one.
+                self.resumes = end - 1 + (end - self.last_news) // _REST
 
-    def _rest(self, position: int) -> int:
-        self.last_news = self.last_news or position
-        return (position - self.last_news) // _REST
-
-    def _record(self, match: Any, window: Window) -> bool:
-        fields = {
-            name.decode() if isinstance(name, bytes) else name: _unwrapped(value)
-            for name, value in match.groupdict().items()
-            if value is not None
-        }
+    def _is_news(self, match: Any, window: Window) -> bool:
+        fields = {name.decode(): _unwrapped(value) for name, value in match.groupdict(b"").items()}
         if any(fields == seen.fields for seen in self.sightings):
             return False
         sighting = _sighting(fields, match, window)
-        if _MERE_MENTION.match(sighting.line) or _UNDERLINE.match(sighting.after):
-            return False
+        if _MERE_MENTION.search(sighting.line) or _UNDERLINE.match(sighting.after):
+            self.mentions += 1
+            return self.mentions < _MOST_MENTIONS
         self.sightings.append(sighting)
         return True
 

@@ -1,12 +1,13 @@
 """What surrounds a failure: the tools, flags and GPUs that the log mentions, and else this machine's."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
 from blackwell_build.arch import Capability
-from blackwell_build.arch.releases import Version, parse_version
+from blackwell_build.arch.releases import Version
 from blackwell_build.explain.flags import Flags, listed_flags, nvcc_flags
 from blackwell_build.explain.scan import Scan, Sighting
 from blackwell_build.machine import Driver, Machine, Toolkit
@@ -16,22 +17,30 @@ Builder = Literal["torch", "pip", "cmake", "nvcc", "unknown"]
 _RELEASE = r"(?P<value>\d{1,2}\.\d{1,2})"
 _VERSION = r"(?P<value>\d{1,3}(?:\.\d{1,5}){1,2})"
 _LIST = r"""["']?(?P<value>\d[\w.;+-]*(?:[ ;]\d{1,2}\.\d[\w+]*)*)"""
+_FOUND_TOOLKIT = rf"Found CUDA(?:Toolkit)?: [^\n]*version \"{_VERSION}"
 
 # RE2 patterns for each fact, the most trusted first.
 _FACTS = {
     "nvcc": (
         rf"CUDA compiler identification is NVIDIA {_VERSION}",
+        r"CUDACC_VER_MAJOR__=(?P<value>\d\d?\s+-D__CUDACC_VER_MINOR__=\d\d?)",
         rf"(?:cuda-|CUDA[\\/]v){_RELEASE}[\\/]+bin[\\/]+(?:nvcc|\.\.)",
         rf"Cuda compilation tools, release {_RELEASE}",
         rf"BuildCustomizations\\CUDA {_RELEASE}\.targets",
-        rf"Found CUDA(?:Toolkit)?: [^\n]*version \"{_VERSION}",
+        _FOUND_TOOLKIT,
     ),
+    "found_toolkit": (_FOUND_TOOLKIT,),
     "cmake": (rf"(?:cmake version|using CMake) {_VERSION}", rf"cmake-{_RELEASE}[\\/]Modules"),
+    "msvc": (rf"MSVC {_VERSION}",),
     "driver": (rf"(?i)Driver Version *: {_VERSION}",),
     "driver_cuda": (rf"Driver Version: [\d.]+ +CUDA Version: {_RELEASE}",),
     "gpu": (r"(?i)Device \d+: [^\n]*compute capability (?P<value>[1-9]\d?\.\d)",),
     "gencode": (r"(?P<value>arch=compute_\w+,\W?code=[\w\[\],\"\\]+)",),
-    "shorthand": (r"(?P<value>-(?:arch|gpu-architecture)[= ](?:sm|compute)_\w+)",),
+    "shorthand": (
+        r"""(?:nvcc(?:\.exe)?"? |FLAGS ?[=:])[^\n]*?(?P<value>-(?:arch|gpu-architecture)[= ](?:sm|compute)_\w+)""",
+    ),
+    "native": (r"-arch=native|ARCHITECTURES=native",),
+    "jobs": (r"(?:MAX_JOBS=|PARALLEL_LEVEL=|--parallel | -j ?)(?P<value>[1-9]\d{0,2})\b",),
     "list": (
         rf"(?:CUDA_ARCHITECTURES(?::STRING)?|CUDAARCHS|TORCH_CUDA_ARCH_LIST)(?:=|: ){_LIST}",
         rf"Using CUDA architectures: {_LIST}",
@@ -39,10 +48,8 @@ _FACTS = {
     "build_folder": (r"Build files have been written to: (?P<value>(?:/|[A-Z]:/)[^\n]*)",),
     "lto": (r"[ \"]-dlto|code=\[?lto_|INTERPROCEDURAL_OPTIMIZATION|nvlink (?:fatal|error)",),
     "native_failed": (r"Cannot find valid GPU for",),
-    "check_overridden": (r"nvcc[^\n']* --?allow-unsupported-compiler",),
     "conforming_preprocessor": (r"nvcc[^\n]*[/-]Zc:preprocessor",),
     "int8": (r"(?i)int8|CUDA_R_8I|igemm|_int_mm|8[- ]?bit",),
-    "wheels": (r"-packages[\\/]nvidia[\\/]cu",),
     "triton": (r"triton[\\/.](?:backends|runtime|compiler)|Triton PTX",),
     "wsl": (r"/usr/lib/wsl|microsoft-standard-WSL|/mnt/c/",),
     "torch": (r"torch[\\/]utils[\\/]cpp_extension|-DTORCH_EXTENSION_NAME|TORCH_CUDA_ARCH_LIST",),
@@ -70,7 +77,8 @@ class Setting:
         return [sighting.fields["value"] for sighting in self._sightings(fact)]
 
     def version_of(self, fact: str) -> Version | None:
-        return next(map(parse_version, self.values(fact)), None)
+        values = self.values(fact)
+        return tuple(map(int, re.findall(r"\d+", values[0]))) if values else None
 
     @property
     def nvcc(self) -> Version | None:
@@ -119,6 +127,6 @@ class Setting:
     def flags_for(self, sighting: Sighting) -> Flags:
         """Those of the nearest command above the message, else those of the whole log."""
         for line in reversed(sighting.before.splitlines()):
-            if "nvcc" in line and (flags := nvcc_flags(line)).images:
+            if re.search(r'nvcc(\.exe)?"? ', line) and (flags := nvcc_flags(line)).images:
                 return flags
         return self.passed if self.passed.images else self.listed

@@ -17,13 +17,16 @@ _LOOK_AHEAD = 2 * 1024
 
 _COLOUR = re.compile(rb"\x1b\[[0-9;?]*[A-Za-z]")
 _PREFIXES = (
-    rb"(?:[^\t\n]+\t[^\t\n]+\t)?\d{4}-\d\d-\d\dT[\d:.,]+Z? ?",  # GitHub Actions, Azure, pip --log
+    rb"(?:[^\t\n]+\t[^\t\n]+\t)?\d{4}-\d\d-\d\dT[\d:.,]+Z?(?: \d\d[OE])? ?",  # GitHub, GitLab, Azure
     rb"\[(?:\w+ )?[\dT -]+:\d\d:[\d:.,+Z]+\] ?",  # Jenkins and the like
     rb"#\d+ \d+\.\d+ ?",  # Docker BuildKit
     rb"\d+\.\d{1,3} ",  # its summary of a failed step
     rb" *\d+>",  # MSBuild
     rb"\[(?:build|cmake|rank\d+)\]:? ?",  # VS Code, torchrun
     rb"[\w.-]+[_-]\d+ +\| ",  # Docker Compose
+    rb"\(\w+ pid=\d+\) (?:[A-Z]+ [\d:. -]+\[[^\]\n]+\] ?)?",  # vLLM, Ray
+    rb"[EW]\d{4} [\d:. ]+[^\]\n]+\] ?",  # glog, PyTorch
+    rb"> ?",  # quoted in a bug report
     rb" *cargo:warning=",
     rb"DEBUG ",  # uv
 )
@@ -71,5 +74,5 @@ def _tidy_pieces(log: BinaryIO) -> Iterator[bytes]:
 
 
 def _tidy(raw: bytes) -> bytes:
-    plain = _COLOUR.sub(b"", raw.replace(b"\r", b""))
+    plain = _COLOUR.sub(b"", raw.translate(None, b"\r\0"))
     return _PREFIX.sub(b"\n", plain) if _has_prefix(plain) else plain

@@ -51,6 +51,9 @@ def _unsupported(case: Case, target: Target) -> Finding:
         return dropped(case, target, f"CUDA {last} was the last to compile for {target.capability} GPUs.")
     if setting.mentions("triton") and "gpu-name" in case.sighting.line:
         return _tritons_ptxas(setting, target)
+    if "clang" in case.sighting.lead:
+        message = f"This clang, which compiles the CUDA code itself, predates target {target}."
+        return error("toolkit-too-old", message, "Upgrade clang, or compile with nvcc.")
     if renamed := _thor_renamed(case, target):
         return renamed
     if first > (first_toolkit(Target(target.number)) or ()) and target.suffix == "f":

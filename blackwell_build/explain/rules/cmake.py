@@ -36,20 +36,15 @@ def _list_refused(case: Case) -> Finding:
 
 def word_taken_for_target(setting: Setting, word: str) -> Finding:
     """nvcc was given `compute_` with no number, or with `native` or `all` in its place."""
-    version = setting.version_of("cmake")
+    own = setting.machine.cmake
+    version = setting.version_of("cmake") or (own and own.version)
     fix = fixes.build_for_own_gpu(setting, "List the architectures.")
     old_cmake = f"predates `native` and `all`, which need {dotted(_FIRST_WITH_NATIVE)}"
-    if version and version < _FIRST_WITH_NATIVE:
-        message = f"{_this_cmake(setting)} {old_cmake}, and gave nvcc a target with no number."
-        return error("cmake-too-old", message, *fix)
-    pasted = (
-        f"the build put `{word}` where a number belongs" if word else "a script's GPU query came back empty"
-    )
-    if version or setting.builder in ("nvcc", "torch"):
-        return error("arch-invalid", f"The target has no number: {pasted}.", *fix)
-    here = setting.machine.cmake
-    code = "arch-invalid" if here and here.version >= _FIRST_WITH_NATIVE else "cmake-too-old"
-    return error(code, f"The target has no number. Either CMake {old_cmake}, or {pasted}.", *fix)
+    script = f"the build put `{word}` in its place" if word else "a script's GPU query came back empty"
+    if setting.builder in ("nvcc", "torch") or (version and version >= _FIRST_WITH_NATIVE):
+        return error("arch-invalid", f"The target has no number: {script}.", *fix)
+    cause = f"CMake {dotted(version)} {old_cmake}" if version else f"Either CMake {old_cmake}, or {script}"
+    return error("cmake-too-old", f"The target has no number. {cause}.", *fix)
 
 
 def _too_old(case: Case) -> Finding:

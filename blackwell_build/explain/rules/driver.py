@@ -14,8 +14,8 @@ def _older_than_runtime(case: Case) -> Finding:
     major = driver.cuda_major if driver else None
     if not major or major >= max(OLDEST_DRIVER):
         message = (
-            "Either the driver is older than the program's CUDA, or the program saw no driver at all, as in a "
-            f"container without `--gpus all`. {needs}"
+            "Either the driver is older than the program's CUDA, or the program saw no driver at all, as "
+            f"in a container without `--gpus all`. {needs}"
         )
         return error(
             "driver-older-than-runtime",
@@ -26,7 +26,7 @@ def _older_than_runtime(case: Case) -> Finding:
     message = f"Driver {driver} is older than the program's CUDA. {needs}"
     toolkit = fixes.installed_toolkit(setting, lambda toolkit: toolkit.version[0] == major)
     advice, *commands = fixes.use_toolkit(setting, toolkit) if toolkit else [f"Use a build for CUDA {major}."]
-    return error("driver-older-than-runtime", message, f"Update the driver, or else: {advice}", *commands)
+    return error("driver-older-than-runtime", message, f"{advice} Or update the driver.", *commands)
 
 
 def _ptx_too_new(case: Case) -> Finding:
@@ -48,7 +48,10 @@ def _invalid_image(case: Case) -> Finding:
         return error(
             "binary-lacks-arch", message, *fixes.build_for_own_gpu(case.setting, "Rebuild it for this GPU.")
         )
-    message = f"The driver refused the GPU code. Drivers before {first} cannot unpack code built with `--compress-mode`"
+    message = (
+        f"The driver refused the GPU code. Drivers before {first} cannot unpack code built with "
+        "`--compress-mode`"
+    )
     message += f", and this one is {driver}." if branch else f". Either that is the cause, or {wrong_gpu}."
     advice = f"Update the driver to {first} or newer, or build with `--compress-mode=none`."
     return error("driver-too-old-for-compression", message, advice)
@@ -57,7 +60,10 @@ def _invalid_image(case: Case) -> Finding:
 def _no_gpu(case: Case) -> Finding:
     if case.setting.machine.host.hidden_gpus:
         return error("gpu-hidden", "CUDA_VISIBLE_DEVICES hides this machine's GPUs.", "Unset that variable.")
-    message = "CUDA saw no GPU: the container was not given one, CUDA_VISIBLE_DEVICES hides it, or no driver serves it."
+    message = (
+        "CUDA saw no GPU: the container was not given one, CUDA_VISIBLE_DEVICES hides it, or no driver "
+        "serves it."
+    )
     return error(
         "no-gpu",
         message,
@@ -87,7 +93,6 @@ RULES = [
         _ptx_too_new,
         "the provided PTX was compiled with an unsupported toolchain",
         "<cudaErrorUnsupportedPtxVersion|CUDA_ERROR_UNSUPPORTED_PTX_VERSION>",
-        weight=Weight.SYMPTOM,
     ),
     rule(
         _invalid_image,
@@ -97,11 +102,14 @@ RULES = [
     rule(
         always(
             "driver-library-mismatch",
-            "The driver's libraries and its loaded kernel module are of different versions, as after an update.",
-            "Reboot. In a container, take the image's own libcuda (often in cuda/compat) off the library path.",
+            "The driver's libraries and its loaded kernel module are of different versions, as after an "
+            "update.",
+            "Reboot. In a container, take the image's own libcuda (often in cuda/compat) off the library "
+            "path.",
         ),
         "Driver/library version mismatch",
-        "<NVML_ERROR_LIB_RM_VERSION_MISMATCH|NVMLError_LibRmVersionMismatch|RM has detected an NVML/RM version mismatch>",
+        "<NVML_ERROR_LIB_RM_VERSION_MISMATCH|NVMLError_LibRmVersionMismatch|RM has detected an NVML/RM "
+        "version mismatch>",
         "system has unsupported display driver / cuda driver combination",
         "forward compatibility was attempted on non supported HW",
         "<cudaErrorSystemDriverMismatch|CUDA_ERROR_SYSTEM_DRIVER_MISMATCH|COMPAT_NOT_SUPPORTED_ON_DEVICE>",
@@ -110,7 +118,8 @@ RULES = [
     rule(
         always(
             "driver-library-mismatch",
-            "The program loaded the toolkit's stub of libcuda, which is only for linking, in place of the driver's.",
+            "The program loaded the toolkit's stub of libcuda, which is only for linking, in place of the "
+            "driver's.",
             "Take the `stubs` folder off LD_LIBRARY_PATH and out of the program's RPATH.",
         ),
         "<CUDA driver is a stub library|cudaErrorStubLibrary|CUDA_ERROR_STUB_LIBRARY>",
@@ -127,8 +136,8 @@ RULES = [
     rule(
         always(
             "driver-not-working",
-            "The driver runs, and serves no GPU. Either it is older than the GPU, or this is a Blackwell GPU with "
-            "the proprietary kernel modules: those need the open ones.",
+            "The driver runs, and serves no GPU. Either it is older than the GPU, or this is a Blackwell "
+            "GPU with the proprietary kernel modules: those need the open ones.",
             "This tells the two apart:",
             _DETECT,
         ),
@@ -138,7 +147,8 @@ RULES = [
     rule(
         _not_loaded,
         "NVIDIA-SMI has failed because it couldn't communicate with the NVIDIA driver",
-        "<NVML_ERROR_DRIVER_NOT_LOADED|NVMLError_DriverNotLoaded|NVML: Driver Not Loaded|nvml error: driver not loaded>",
+        "<NVML_ERROR_DRIVER_NOT_LOADED|NVMLError_DriverNotLoaded|NVML: Driver Not Loaded|nvml error: "
+        "driver not loaded>",
         weight=Weight.SYMPTOM,
     ),
     rule(
@@ -151,7 +161,8 @@ RULES = [
     rule(
         always(
             "nvml-query-unsupported",
-            "NVML does not answer this query for this GPU. GB10 shares the system's memory and reports none of its own.",
+            "NVML does not answer this query for this GPU. GB10 shares the system's memory and reports "
+            "none of its own.",
             "The GPU is fine. Update the program that asked, or have it take a failed query as unknown.",
         ),
         "<NVMLError_NotSupported|NVML_ERROR_NOT_SUPPORTED>",

@@ -1,15 +1,16 @@
 """nvcc's host compiler, or the C library, does not suit the toolkit."""
 
 from blackwell_build import shell
+from blackwell_build.arch.releases import dotted
 from blackwell_build.explain import fixes
 from blackwell_build.explain.rule import Case, Weight, always, rule
 from blackwell_build.findings import Finding, error
 from blackwell_build.machine import CompilerFamily
 
-_FIRST_OF_STUDIO = {"2017": 1910, "2019": 1920, "2022": 1930}
+_FIRST_OF_STUDIO = {"2017": (19, 10), "2019": (19, 20), "2022": (19, 30)}
 _DRIVERS = {"gcc": "g++", "clang": "clang++"}
 # The first toolkit whose headers agree with glibc 2.41 (sinpi, cospi) and 2.42 (rsqrt).
-_CURED_IN = {"pi": (13, 0), "rsqrt": (13, 2)}
+_CURED_IN = {"sinpi": (13, 0), "cospi": (13, 0), "rsqrt": (13, 2)}
 
 
 def _too_new(case: Case, family: CompilerFamily, newest: int) -> Finding:
@@ -34,12 +35,12 @@ def _too_new(case: Case, family: CompilerFamily, newest: int) -> Finding:
 def _visual_studio(case: Case) -> Finding:
     span = f"{case['first_number']} to {case['last_number']}"
     own = case.setting.machine.compiler
-    if own and own.family == "msvc" and own.level < _FIRST_OF_STUDIO.get(case["first_number"], 0):
-        message = f"This toolkit takes Visual Studio {span}, and {own} is older."
+    used = case.setting.version_of("msvc") or (own.version if own and own.family == "msvc" else None)
+    if used and used < _FIRST_OF_STUDIO.get(case["first_number"], ()):
+        message = f"This toolkit takes Visual Studio {span}, and MSVC {dotted(used[:2])} is older."
         return error("host-compiler-too-old", message, f"Install Visual Studio {case['last_number']}.")
-    message = (
-        f"This toolkit takes Visual Studio {span}. The one in use is either newer, as is usual, or older."
-    )
+    which = "is newer" if used else "is either newer, as is usual, or older"
+    message = f"This toolkit takes Visual Studio {span}. The one in use {which}."
     advice = (
         f"Install the build tools of Visual Studio {case['last_number']}, or a newer toolkit (2026 needs "
         "CUDA 13.2). This shows what is installed:"
@@ -49,7 +50,7 @@ def _visual_studio(case: Case) -> Finding:
 
 def _glibc(case: Case) -> Finding | None:
     function = case["function"]
-    since = next((version for word, version in _CURED_IN.items() if word in function), None)
+    since = next((version for name, version in _CURED_IN.items() if function.startswith(name)), None)
     if not since:
         return None
     message = (
@@ -67,7 +68,10 @@ def _glibc(case: Case) -> Finding | None:
 def _traditional_preprocessor(case: Case) -> Finding:
     message = "From CUDA 13.2 on, the toolkit's headers need MSVC's conforming preprocessor."
     if case.setting.mentions("conforming_preprocessor"):
-        advice = "nvcc has the flag already, so this is a C++ file that includes CUDA's headers. Give it to cl too:"
+        advice = (
+            "nvcc has the flag already, so this is a C++ file that includes CUDA's headers. Give it to cl "
+            "too:"
+        )
         return error(
             "msvc-traditional-preprocessor", message, advice, shell.set_variable("CL", "/Zc:preprocessor")
         )
@@ -88,7 +92,8 @@ RULES = [
     ),
     rule(
         _visual_studio,
-        "unsupported Microsoft Visual Studio version! Only the versions between {first_number} and {last_number}",
+        "unsupported Microsoft Visual Studio version! Only the versions between {first_number} and "
+        "{last_number}",
     ),
     rule(
         always(
@@ -99,7 +104,8 @@ RULES = [
         ),
         "STL1002: Unexpected compiler version, expected CUDA",
         "The current installed version of ... is greater than the maximum required version by CUDA",
-        "type_traits ... identifier '__<is_array|is_pointer|is_reference|is_const|builtin_is_virtual_base_of>' is undefined",
+        "type_traits ... identifier "
+        "'__<is_array|is_pointer|is_reference|is_const|builtin_is_virtual_base_of>' is undefined",
     ),
     rule(
         always(
@@ -110,6 +116,8 @@ RULES = [
             '"--passive --add Microsoft.VisualStudio.Workload.VCTools --includeRecommended"',
         ),
         "Cannot find compiler 'cl.exe' in PATH",
+        "Compiler 'cl.exe' in PATH different than the one specified with -ccbin",
+        "'cudafe++' died with status 0xC0000005",
         "Host compiler targets unsupported OS",
         "Microsoft Visual C++ {version} or greater is required",
         "Could not set up the environment for Microsoft Visual Studio",
@@ -117,7 +125,8 @@ RULES = [
     rule(
         always(
             "host-compiler-missing",
-            "There is no working C++ compiler: none is installed, or `-ccbin`, CUDAHOSTCXX or CXX names a wrong one.",
+            "There is no working C++ compiler: none is installed, or `-ccbin`, CUDAHOSTCXX or CXX names a "
+            "wrong one.",
             "Correct that setting, or install g++. On Debian and Ubuntu:",
             "sudo apt-get install g++",
         ),
@@ -125,6 +134,8 @@ RULES = [
         "<cannot execute|error trying to exec> 'cc1plus'",
         "No CMAKE_<CXX|C>_COMPILER could be found",
         "Failed to find C compiler",
+        "Could not find <the |>compiler <set|specified> in <the |><environment |>variable "
+        "<CMAKE_CUDA_HOST_COMPILER|CUDAHOSTCXX>",
         weight=Weight.SYMPTOM,
     ),
     rule(_glibc, "exception specification is incompatible with that of previous function '{function}'"),

@@ -7,7 +7,7 @@ from blackwell_build.arch.releases import KNOWN_NUMBERS, dotted, first_toolkit, 
 from blackwell_build.arch.targets import FIRST_WITH_A
 from blackwell_build.explain import fixes
 from blackwell_build.explain.flags import listed_flags
-from blackwell_build.explain.rule import Case, Weight, rule
+from blackwell_build.explain.rule import Case, Weight, always, rule
 from blackwell_build.findings import Finding, error
 
 
@@ -18,7 +18,10 @@ def _no_image(case: Case) -> Finding:
     gpu = f"a {gpus[0]} GPU" if gpus else "this GPU"
     message = f"The program, or a library that it loads, holds no code that runs on {gpu}."
     if setting.gpus and not gpus:
-        message += " The flags in the log do cover the GPU, so the code is from an earlier build or a prebuilt package."
+        message += (
+            " The flags in the log do cover the GPU, so the code is from an earlier build or a prebuilt "
+            "package."
+        )
         return error("binary-lacks-arch", message, "Find the file that lacks it:", fixes.ours("inspect", "."))
     if flags.images:
         message += f" It was built for {', '.join(map(str, flags.targets))}."
@@ -47,7 +50,10 @@ def _compiled_out(case: Case) -> Finding:
     named = re.search(r"(?i)SM(\d{2,3})|TCGEN05", case.sighting.line)
     number = int(named[1] or 100) if named else None
     if number and setting.gpus and not any(_could_run(number, gpu, case) for gpu in setting.gpus):
-        message = f"This kernel is for {Capability.of(number)} GPUs, and a {setting.gpus[0]} GPU lacks its instructions."
+        message = (
+            f"This kernel is for {Capability.of(number)} GPUs, and a {setting.gpus[0]} GPU lacks its "
+            "instructions."
+        )
         return error(
             "feature-not-on-this-gpu", message, "Choose a kernel or a backend that is written for your GPU."
         )
@@ -78,8 +84,14 @@ def _could_run(number: int, gpu: Capability, case: Case) -> bool:
 def _cublas_refused(case: Case) -> Finding | None:
     if not case.setting.mentions("int8"):
         return None
-    message = "cuBLAS refused a product, and the log speaks of INT8. On RTX 50 GPUs its sizes must be multiples of 16."
-    advice = "Pad the matrices to multiples of 16, or compute in float16; a newer release of the library may pad for you."
+    message = (
+        "cuBLAS refused a product, and the log speaks of INT8. On RTX 50 GPUs its sizes must be multiples "
+        "of 16."
+    )
+    advice = (
+        "Pad the matrices to multiples of 16, or compute in float16; a newer release of the library may "
+        "pad for you."
+    )
     return error("int8-cublas-alignment", message, advice)
 
 
@@ -90,6 +102,29 @@ RULES = [
         "<cudaErrorNoKernelImageForDevice|CUDA_ERROR_NO_BINARY_FOR_GPU>",
         "has no device code compatible with CUDA arch {number}",
         "CUBLAS_STATUS_ARCH_MISMATCH",
+        "No compiled <nvfp4|cutlass_|mxfp4>",
+        "is for sm{sm}-sm{last_sm}, but was built for sm",
+    ),
+    rule(
+        always(
+            "binary-lacks-arch",
+            "The device link is for a target that its objects were not compiled for, so their kernels are "
+            "left out.",
+            "Give the link the same `-gencode` flags as the compiles.",
+        ),
+        "SM Arch ('{target}') not found in",
+        "Input file '{name}' arch does not match target",
+        weight=Weight.WRONG_BUILD,
+    ),
+    rule(
+        always(
+            "feature-not-on-this-gpu",
+            "The library chose a kernel that needs instructions which this GPU does not have.",
+            "Choose another backend or data type, or a release of the library that supports your GPU.",
+        ),
+        "only supports <Ampere|Hopper> GPUs",
+        "type fp8e4nv not supported in this architecture",
+        "Cannot select: intrinsic %llvm.nvvm.<tcgen05|wgmma>",
     ),
     rule(
         _no_image,

@@ -43,7 +43,10 @@ def _install(case: Case, part: str, major: int | None = None) -> str:
 
 
 def _header_missing(case: Case) -> Finding | None:
-    setting, header = case.setting, case["header"]
+    setting, header = case.setting, case["cuda_name"]
+    if "no directories in search list" in case.sighting.trail and _CORE_HEADER.fullmatch(header):
+        message = "NVRTC searches no folder for the toolkit's headers unless it is told one."
+        return error("toolkit-incomplete", message, "Give it the toolkit's include folder with `-I`.")
     since = _NEW_HEADERS.get(header)
     if since and (setting.nvcc < since if setting.nvcc else since >= (11, 8)):
         return too_old(setting, header, since)
@@ -55,13 +58,19 @@ def _header_missing(case: Case) -> Finding | None:
             return error(
                 "toolkit-incomplete", message, *fixes.rebuild(setting, "Call nvcc by its real path.")
             )
-        message = f"{header} is not on the include path. Either no toolkit is installed, or this file is compiled without it."
-        advice = "Add the toolkit's include folder; in CMake, link the target to CUDA::cudart. To find the toolkit:"
+        message = (
+            f"{header} is not on the include path. Either no toolkit is installed, or this file is compiled "
+            "without it."
+        )
+        advice = (
+            "Add the toolkit's include folder; in CMake, link the target to CUDA::cudart. To find the "
+            "toolkit:"
+        )
         return error("toolkit-incomplete", message, advice, fixes.ours("detect"))
     if _CCCL_HEADER.fullmatch(header):
         message = (
-            "A header of the toolkit is missing. NVIDIA's compiler wheel leaves out the cccl and crt headers; "
-            "and CUDA 13 keeps the former in include/cccl, where only nvcc looks by itself."
+            "A header of the toolkit is missing. NVIDIA's compiler wheel leaves out the cccl and crt "
+            "headers; and CUDA 13 keeps the former in include/cccl, where only nvcc looks by itself."
         )
         return error(
             "toolkit-incomplete", message, "With wheels, install all five:", fixes.matched_wheels(setting)
@@ -75,7 +84,7 @@ def _header_missing(case: Case) -> Finding | None:
 
 
 def _not_linked(case: Case) -> Finding | None:
-    setting, name = case.setting, case["library"]
+    setting, name = case.setting, case["cuda_name"]
     if re.fullmatch(r"(lib)?(cuda(_driver)?|nvidia-ml)(\.so[.\d]*|\.lib)?", name):
         return _driver_not_linked(case)
     part = _part(name)
@@ -83,14 +92,24 @@ def _not_linked(case: Case) -> Finding | None:
         return None
     if part == "cudart":
         message = (
-            "The CUDA runtime library is not where the build looks. NVIDIA's wheels keep it in lib, not lib64, "
-            "and have no unversioned libcudart.so; any other toolkit's library folder is missing from the path."
+            "The CUDA runtime library is not where the build looks. NVIDIA's wheels keep it in lib, not "
+            "lib64, and have no unversioned libcudart.so; any other toolkit's library folder is missing "
+            "from the path."
         )
-        code = "toolkit-incomplete" if setting.mentions("wheels") else "cuda-library-not-found"
-        return error(code, message, *fixes.rebuild(setting, "Let blackwell-build lay out the paths."))
-    advice = f"Install {part}'s development files for your toolkit; the command is for NVIDIA's wheels."
-    fix = fixes.rebuild(setting, advice, first=_install(case, part))
-    return error("cuda-library-not-found", f"The build cannot find the {part} library to link with.", *fix)
+        return error(
+            "cuda-library-not-found",
+            message,
+            *fixes.rebuild(setting, "Let blackwell-build lay out the paths."),
+        )
+    advice = (
+        f"Install {part}'s development package from where your toolkit came. If that was NVIDIA's wheels:"
+    )
+    return error(
+        "cuda-library-not-found",
+        f"The build cannot find the {part} library to link with.",
+        advice,
+        _install(case, part),
+    )
 
 
 def _driver_not_linked(case: Case) -> Finding:
@@ -101,7 +120,10 @@ def _driver_not_linked(case: Case) -> Finding:
     stubs = (
         toolkit.library_dir / "stubs" if toolkit and toolkit.library_dir else "/usr/local/cuda/lib64/stubs"
     )
-    if case["library"].endswith(".so.1"):
+    if case["cuda_name"] == "cuda_driver":
+        advice = "Install the toolkit's stub of it (the package cuda-driver-dev). For wheels, this makes one:"
+        return error("cuda-library-not-found", message, *fixes.rebuild(case.setting, advice))
+    if case["cuda_name"].endswith(".so.1"):
         flag = "-DCMAKE_EXE_LINKER_FLAGS=-Wl,--allow-shlib-undefined"
         advice = "Let the driver's functions stay undefined until the program runs. With CMake:"
         return error("cuda-library-not-found", message, advice, fixes.reconfigure(case.setting, flag))
@@ -111,14 +133,20 @@ def _driver_not_linked(case: Case) -> Finding:
 
 def _runtime_not_named(case: Case) -> Finding:
     message = "CUDA code was linked without the CUDA runtime, or with that of an older release."
-    advice = "Link with nvcc, or put `-lcudart` from the same toolkit after the objects; in CMake, link CUDA::cudart."
+    advice = (
+        "Link with nvcc, or put `-lcudart` from the same toolkit after the objects; in CMake, link "
+        "CUDA::cudart."
+    )
     return error("cuda-library-not-found", message, advice)
 
 
 def _not_loaded(case: Case) -> Finding | None:
-    name = re.split(r"[\\/]", case["library"])[-1]
+    name = re.split(r"[\\/]", case["cuda_name"])[-1].rstrip(".")
     if re.match(r"libcuda\.so|libnvidia-ml\.so|nvcuda\.dll", name):
-        message = "The driver's library cannot be loaded: there is no NVIDIA driver, or the container was not given it."
+        message = (
+            "The driver's library cannot be loaded: there is no NVIDIA driver, or the container was not "
+            "given it."
+        )
         advice = "Install the driver, or start the container with `--gpus all`. To check:"
         return error("cuda-library-not-found", message, advice, fixes.ours("detect"))
     part = _part(name)
@@ -144,19 +172,19 @@ def _not_loaded(case: Case) -> Finding | None:
 RULES = [
     rule(
         _header_missing,
-        "error: {header}: No such file or directory",
-        "'{header}' file not found",
-        "<Cannot open include file:|cannot open source file|could not open source file> '{header}'",
+        "error: {cuda_name}: No such file or directory",
+        "'{cuda_name}' file not found",
+        "<Cannot open include file:|cannot open source file|could not open source file> '{cuda_name}'",
     ),
     rule(
         _not_linked,
-        "<cannot find|unable to find library> -l{library}",
-        "<LNK1104: cannot open file|LNK1181: cannot open input file> '{library}'",
-        "links to: CUDA::{library} but the target was not found",
-        "links to target 'CUDA::{library}' but the target was not found",
-        "Could NOT find CUDA<Toolkit|> (missing: CUDA_{library})",
+        "<cannot find|unable to find library> -l{cuda_name}",
+        "<LNK1104: cannot open file|LNK1181: cannot open input file> '{cuda_name}'",
+        "links to: CUDA::{cuda_name} but the target was not found",
+        "links to target 'CUDA::{cuda_name}' but the target was not found",
+        "Could NOT find CUDA<Toolkit|> (missing: CUDA_{cuda_name})",
     ),
-    rule(_not_linked, "warning: {library}, needed by ...  ... undefined reference to"),
+    rule(_not_linked, "warning: {cuda_name}, needed by ...  ... undefined reference to"),
     rule(
         _runtime_not_named,
         "<undefined reference to '|unresolved external symbol |undefined symbol: >"
@@ -164,14 +192,17 @@ RULES = [
         weight=Weight.SYMPTOM,
     ),
     rule(
-        _not_loaded, "<error while loading shared libraries|Error>: {library}: cannot open shared object file"
+        _not_loaded,
+        "<error while loading shared libraries|Error>: {cuda_name}: cannot open shared object file",
     ),
     rule(
         _not_loaded,
-        "{library}: cannot open shared object file",
-        "<Could not load library|Could not locate|cannot proceed because> {library}",
-        "Library {library} is not found or cannot be loaded",
-        "<Could not find module|Could not load dynamic library> '{library}'",
+        "{cuda_name}: cannot open shared object file",
+        "<Could not load library|Could not locate|cannot proceed because> {cuda_name}",
+        "{cuda_name} not found in the system path",
+        "error: failed to open {cuda_name}",
+        "Library {cuda_name} is not found or cannot be loaded",
+        "<Could not find module|Could not load dynamic library> '{cuda_name}'",
         weight=Weight.SYMPTOM,
     ),
 ]

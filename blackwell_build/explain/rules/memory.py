@@ -6,6 +6,7 @@ from blackwell_build.findings import Finding, error
 
 _STATIC_LIMIT = 48 * 1024
 _GEFORCE_LIMIT = 99 * 1024
+_JOB_LIMITS = {"cmake": ["CMAKE_BUILD_PARALLEL_LEVEL"], "torch": ["MAX_JOBS"]}
 _SHRINK = "Use smaller tiles or fewer pipeline stages."
 _COMPILERS = "<cicc|ptxas|cudafe++|nvlink|fatbinary|gcc|cc1plus>"
 
@@ -24,8 +25,9 @@ def _static(case: Case) -> Finding:
     advice = _SHRINK
     if limit == _STATIC_LIMIT:
         advice = (
-            "Make the array `extern __shared__` and raise cudaFuncAttributeMaxDynamicSharedMemorySize, or shrink "
-            "it. From CUDA 13 on, an `a` target allows more static memory; plain and `f` targets do not, even as "
+            "Make the array `extern __shared__` and raise cudaFuncAttributeMaxDynamicSharedMemorySize, or "
+            "shrink it. From CUDA 13 on, an `a` target allows more static memory; plain and `f` targets do "
+            "not, even as "
             "a PTX fallback (`--fallback none` drops that)."
         )
     return error("shared-memory-limit", _over_limit(wanted, limit), advice)
@@ -37,28 +39,36 @@ def _triton(case: Case) -> Finding:
 
 
 def _at_launch(case: Case) -> Finding:
-    message = f"A kernel asked for more shared memory than the GPU has. A 12.x GPU allows {_kib(_GEFORCE_LIMIT)} a block."
+    message = (
+        f"A kernel asked for more shared memory than the GPU has. A 12.x GPU allows {_kib(_GEFORCE_LIMIT)} "
+        "a block."
+    )
     return error("shared-memory-limit", message, _SHRINK)
 
 
 def _killed(case: Case) -> Finding:
-    message = "The compiler was killed or ran out of memory. Each CUDA job can take several GB, and too many ran at once."
-    names = {"cmake": ["CMAKE_BUILD_PARALLEL_LEVEL"], "torch": ["MAX_JOBS"]}.get(case.setting.builder)
-    variables = (
-        shell.set_variable(name, "2") for name in names or ["CMAKE_BUILD_PARALLEL_LEVEL", "MAX_JOBS"]
+    message = "The compiler was killed or ran out of memory. One CUDA job can take several GB."
+    jobs = min(map(int, case.setting.values("jobs")), default=None)
+    if jobs == 1:
+        return error("compiler-out-of-memory", message, "One job is too much already: add memory or swap.")
+    fewer = "1" if jobs and jobs <= 4 else "2"
+    names = _JOB_LIMITS.get(case.setting.builder, _JOB_LIMITS["cmake"] + _JOB_LIMITS["torch"])
+    advice = f"Build again with fewer jobs: change any `-j` to `-j {fewer}`, or else set:"
+    return error(
+        "compiler-out-of-memory", message, advice, *(shell.set_variable(name, fewer) for name in names)
     )
-    advice = "Run fewer jobs: remove any `-j`, which overrides this, and build again. If it was two already, add memory."
-    return error("compiler-out-of-memory", message, advice, *variables)
 
 
 RULES = [
     rule(
         _static,
-        "uses too much shared data (0x{wanted_hex} bytes<| + 0x{system_hex} bytes system>, 0x{limit_hex} max)",
+        "uses too much shared data (0x{wanted_hex} bytes<| + 0x{system_hex} bytes system>, 0x{limit_hex} "
+        "max)",
     ),
     rule(
         _triton,
-        "out of resource: <shared memory,|{kernel}> Required: {wanted_number}<,|> Hardware limit:< |>{limit_number}",
+        "out of resource: <shared memory,|{kernel}> Required: {wanted_number}<,|> Hardware limit:< "
+        "|>{limit_number}",
     ),
     rule(
         _at_launch,

@@ -20,7 +20,8 @@ def _why(setting: Setting) -> str:
     if nvcc and driver and driver.cuda_major and driver.cuda_major < nvcc[0]:
         return (
             f"Driver {driver} is too old for toolkit {dotted(nvcc)}, so the program will find no GPU either "
-            f"until you update the driver to {needed or 'a newer one'} or build with CUDA {driver.cuda_major}."
+            f"until you update the driver to {needed or 'a newer one'} or build with CUDA "
+            f"{driver.cuda_major}."
         )
     if nvcc and driver and driver.cuda_major:
         return f"Driver {driver} is new enough, so the GPU was hidden from the build, as in `docker build`."
@@ -36,6 +37,7 @@ RULES = [
     rule(
         native_failed,
         "is set to 'native', but no <NVIDIA |>GPU was detected",
+        "cannot determine nvptx64 architecture",
         "arch_list[-1] += '+PTX' ...  ... IndexError",
     ),
     rule(

@@ -18,7 +18,7 @@ from blackwell_build.findings import Finding, error
 
 
 def _refused_by_torch(case: Case) -> Finding:
-    setting, entry = case.setting, case["entry"]
+    setting, entry = case.setting, case["entries"] or case["entry"]
     targets = listed_flags(entry).targets
     if not re.fullmatch(r"\d+\.\d[af]?(\+PTX)?", entry) or not targets:
         return misspelled(setting, entry, "PyTorch takes entries like 12.0a, with `;` between them.")
@@ -40,16 +40,18 @@ def _refused_by_torch(case: Case) -> Finding:
 RULES = [
     rule(
         _refused_by_torch,
-        "Unknown CUDA arch ({entry}) or GPU not supported",
+        "Unknown CUDA arch ({entries}) or GPU not supported",
         "Unknown CUDA Architecture Name {entry} in",
     ),
     rule(
         always(
             "toolkit-too-old",
-            "NVRTC does not know the target. Either this NVRTC is older than the GPU (12.0 needs CUDA 12.8, 12.1 "
-            "needs 12.9), or it is CUDA 13's and the GPU is older than 7.5. It usually comes with a Python "
+            "NVRTC does not know the target. Either this NVRTC is older than the GPU (12.0 needs CUDA "
+            "12.8, 12.1 needs 12.9), or it is CUDA 13's and the GPU is older than 7.5. It usually comes "
+            "with a Python "
             "package, so nvcc's version does not matter.",
-            "Install the build of that package (PyTorch, CuPy, ...) for a CUDA that knows your GPU. To see the GPU:",
+            "Install the build of that package (PyTorch, CuPy, ...) for a CUDA that knows your GPU. To see "
+            "the GPU:",
             "blackwell-build detect",
         ),
         "invalid value for --gpu-architecture",

@@ -2,6 +2,7 @@
 
 from collections.abc import Container
 
+from blackwell_build.advice import install_command
 from blackwell_build.arch import Image, Target, loads_on
 from blackwell_build.arch.releases import FIRST_LTO_KEEPING_SUFFIX, dotted
 from blackwell_build.explain import fixes
@@ -31,6 +32,9 @@ def hidden_by_target(case: Case, target: Target, name: str, gpus: Container[int]
     images = [*map(cured, flags.images), *fixes.images_for([target.capability, *owned])]
     if _at_device_link(case) and target not in flags.targets:
         return _lto_dropped(case, fact)
+    if "application ptx input" in case.sighting.lead and setting.builder == "unknown":
+        advice = f"This was compiled at run time, so give NVRTC `--gpu-architecture=sm_{best}`."
+        return error("plain-target-needs-suffix", fact, advice)
     if shorthand := next((each for each in flags.shorthands if each in asked_rightly(flags)), None):
         message = (
             f"{fact} `-arch=sm_{shorthand}` compiles for plain {target.number} as well as for {shorthand}."
@@ -46,7 +50,9 @@ def hidden_by_target(case: Case, target: Target, name: str, gpus: Container[int]
         )
         advice = f"Remove {target}; for a list from blackwell-build, `--fallback none` does so."
         return error("plain-target-needs-suffix", message, *fixes.build_for(setting, images, advice))
-    if not flags.images and f".compute_{target}.ptx" in case.sighting.lead:
+    if not flags.images and setting.mentions("native"):
+        fact += " `native` always gives the plain target."
+    elif not flags.images and f".compute_{target}.ptx" in case.sighting.lead:
         fact += (
             f" Either the list holds {target}, or `-arch=sm_{best}` added it: the log does not show which."
         )
@@ -62,13 +68,12 @@ def _at_device_link(case: Case) -> bool:
 
 
 def _lto_dropped(case: Case, fact: str) -> Finding:
-    cured_in = dotted(FIRST_LTO_KEEPING_SUFFIX)
-    message = f"{fact} Link-time optimisation of device code loses the suffix before CUDA {cured_in}."
-    advice = (
-        "Turn it off: remove `-dlto` and `code=lto_...`, or CMake's INTERPROCEDURAL_OPTIMIZATION. Or else:"
+    cured_in = FIRST_LTO_KEEPING_SUFFIX
+    message = f"{fact} Link-time optimisation of device code loses the suffix before CUDA {dotted(cured_in)}."
+    advice = "Remove `-dlto` and `code=lto_...`, or CMake's INTERPROCEDURAL_OPTIMIZATION. Or upgrade CUDA."
+    return error(
+        "lto-drops-suffix", message, *fixes.rebuild(case.setting, advice, first=install_command(cured_in))
     )
-    upgrade, *commands = fixes.install_toolkit(case.setting, FIRST_LTO_KEEPING_SUFFIX)
-    return error("lto-drops-suffix", message, f"{advice} {upgrade}", *commands)
 
 
 def _overridden(fact: str, asked: Target, used: Target) -> Finding:

@@ -22,6 +22,11 @@ def too_old(setting: Setting, subject: str, since: Version) -> Finding:
     if newer := fixes.installed_toolkit(setting, lambda toolkit: toolkit.version >= since):
         message += f" This machine has {newer.release}, but the build took an older one."
         return error("old-nvcc-shadows-new", message, *fixes.use_toolkit(setting, newer))
+    if (found := setting.version_of("found_toolkit")) and found >= since:
+        message += f" CMake found the libraries of {dotted(found[:2])}, so an old nvcc comes first on PATH."
+        return error(
+            "old-nvcc-shadows-new", message, *fixes.rebuild(setting, "Use the newer toolkit's nvcc.")
+        )
     if not setting.machine.toolkits:
         message += " Either no newer toolkit is installed, or an old nvcc comes before it on PATH."
     return error("toolkit-too-old", message, *fixes.install_toolkit(setting, since))
@@ -60,8 +65,10 @@ RULES = [
     ),
     rule(
         _project_wants_newer,
-        "Could NOT find CUDA<Toolkit|>: Found unsuitable version '{found}', but required is at least '{version}",
+        "Could NOT find CUDA<Toolkit|>: Found unsuitable version '{found}', but required is at least "
+        "'{version}'",
         "is only supported on CUDA {version} and above",
+        "<Error|ERROR>: ... requires CUDA <\\>= |>{version}",
         "PyTorch requires CUDA {version} or above",
         weight=Weight.SYMPTOM,
     ),

@@ -50,7 +50,10 @@ def _mixed(what: str) -> Judge:
 
 def _torch_differs(case: Case) -> Finding:
     wanted = case["torch_version"]
-    message = f"PyTorch was built with CUDA {wanted}, and its extensions need that major version, not {case['version']}."
+    message = (
+        f"PyTorch was built with CUDA {wanted}, and its extensions need that major version, not "
+        f"{case['version']}."
+    )
     major = parse_version(wanted)[0]
     if match := fixes.installed_toolkit(case.setting, lambda toolkit: toolkit.version[0] == major):
         advice = f"Point PyTorch at CUDA {match.release}, which is installed:"
@@ -62,7 +65,10 @@ def _torch_differs(case: Case) -> Finding:
 
 
 def _part_missing(case: Case) -> Finding:
-    message = "nvcc cannot find a program of its own: it is a link or a copy away from its toolkit, or parts are absent."
+    message = (
+        "nvcc cannot find a part of its own: it is a link or a copy away from its toolkit, or parts are "
+        "absent."
+    )
     fix = fixes.rebuild(
         case.setting,
         "Call nvcc by its real path; with wheels, install all five.",
@@ -78,13 +84,16 @@ RULES = [
         "The CMAKE_CUDA_COMPILER: {list} is not a full path",
         "Could not find <the |>compiler <set|specified> in <the |>environment variable CUDACXX",
         "Failed to find nvcc",
+        "cannot find CUDA installation; provide its path",
+        "Could not find nvcc and default cuda_home",
         "CUDA_HOME environment variable is not set",
     ),
     rule(
         _not_found_by_cmake,
         "Could not find <'|>nvcc<'|><,| executable>",
         "CUDA Toolkit not found",
-        "Could NOT find CUDA<Toolkit|> (missing: <CUDAToolkit_INCLUDE|CUDA_TOOLKIT_ROOT|CUDA_NVCC|CUDAToolkit_BIN>",
+        "Could NOT find CUDA<Toolkit|> (missing: "
+        "<CUDAToolkit_INCLUDE|CUDA_TOOLKIT_ROOT|CUDA_NVCC|CUDAToolkit_BIN>",
         "Specify CUDA_TOOLKIT_ROOT_DIR",
     ),
     rule(
@@ -99,7 +108,8 @@ RULES = [
     rule(_old_assembler, "Unsupported .version {version}; current version is '{known}'"),
     rule(
         _mixed(
-            "The PTX is of an earlier release than its target or instruction: the compiler is older than ptxas."
+            "The PTX is of an earlier release than its target or instruction: the compiler is older than "
+            "ptxas."
         ),
         "PTX .version {version} does not support .target",
         "requires PTX ISA .version {version} or later",
@@ -118,25 +128,30 @@ RULES = [
         "cannot be linked due to version mismatch",
         "<undefined reference to '|undefined symbol: |unresolved external symbol >cudaGetDeviceProperties_v2",
         "undefined symbol: __nvJitLink",
+        "not defined in file <libcu|libnv>",
         "version 'libcud ... ' not found",
     ),
     rule(
         _mixed(
-            "A quantised matrix kernel was launched with invalid settings. Most likely nvcc and libcudart are "
-            "of different major versions, which lay out the device's properties differently."
+            "A quantised matrix kernel was launched with invalid settings. Most likely nvcc and libcudart "
+            "are of different major versions, which lay out the device's properties differently."
         ),
         "CUDA error: invalid argument ...  ... <launch_mul_mat_q|mmq.cu>",
         "mmq_x_best=0",
     ),
     rule(
         _torch_differs,
-        "The detected CUDA version ({version}) mismatches the version that was used to compile PyTorch ({torch_version})",
+        "The detected CUDA version ({version}) mismatches the version that was used to compile PyTorch "
+        "({torch_version})",
+        "use the same CUDA versions.', '{version}', '{torch_version}'",
     ),
+    rule(_part_missing, "<cannot find libdevice for|libdevice not found at>", weight=Weight.SYMPTOM),
     rule(
         _part_missing,
         "<cicc|cudafe++|ptxas|fatbinary|nvlink>: <command not found|not found|No such file or directory>",
         "'<cicc|cudafe++|ptxas|fatbinary|nvlink>' is not recognized as",
         "Could not open input file ... link.stub",
+        "elfLink linker library load error",
         "Path to libdevice library not specified",
     ),
 ]
