@@ -52,13 +52,14 @@ def _folders_with_programs(toolkit_bin: Path | None) -> Iterator[Path]:
 
 def find_nvdisasm(toolkit_bin: Path | None = None) -> Path:
     """From NVIDIA's wheel, which is likely the newest; else from the toolkit; else from PATH."""
+    name = "nvdisasm.exe" if os.name == "nt" else "nvdisasm"
     for folder in _folders_with_programs(toolkit_bin):
-        if found := shutil.which(folder.absolute() / ("nvdisasm.exe" if os.name == "nt" else "nvdisasm")):
+        if found := shutil.which(str(folder.absolute() / name)):
             return Path(found)
     raise BadInput(
         "disassembler-missing",
         "Reading machine code needs nvdisasm, which is not in this Python environment, the toolkit or PATH.",
-        "Install NVIDIA's wheel.",
+        "install NVIDIA's wheel:",
         shell.command(sys.executable, "-m", "pip", "install", "nvidia-cuda-nvdisasm"),
     )
 

@@ -97,6 +97,6 @@ class Decoder:
         return BadInput(
             "disassembly-failed",
             f"{self._nvdisasm} could not read the code for {self._target}:\n  {reason}",
-            "If the file is sound, use an nvdisasm that knows this target: upgrade nvidia-cuda-nvdisasm, "
+            "if the file is sound, use an nvdisasm that knows this target: upgrade nvidia-cuda-nvdisasm, "
             "or name a toolkit with --nvcc.",
         )

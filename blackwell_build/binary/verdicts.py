@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Literal
 
 from blackwell_build.arch import Image
@@ -26,12 +26,20 @@ class Verdict:
     excused: int = 0
     obstacles: Counter[Obstacle] = field(default_factory=Counter)
     loaded: Counter[Image] = field(default_factory=Counter)
-    unusable: set[Image] = field(default_factory=set)
+    unusable_general: set[Image] = field(default_factory=set)
+    unusable_specialised: set[Image] = field(default_factory=set)
     newest_ptx: Version = ()
 
     @property
     def missing(self) -> int:
         return self.obstacles.total() - self.excused
+
+    @property
+    def unusable(self) -> set[Image]:
+        """What the missing modules hold."""
+        return self.unusable_general | (
+            self.unusable_specialised if self.specialised > self.excused else set()
+        )
 
     @property
     def modules(self) -> int:
@@ -50,8 +58,10 @@ def judge(binary: Binary, device: Device) -> Verdict:
         verdict.newest_ptx = max((verdict.newest_ptx, *(entry.ptx_version for entry in entries)))
         if obstacle:
             verdict.obstacles[obstacle] += 1
-            verdict.unusable.update(entry.image for entry in module.entries)
-            verdict.specialised += obstacle == "no-image" and _is_specialised(module)
+            specialised = obstacle == "no-image" and _is_specialised(module)
+            verdict.specialised += specialised
+            unusable = verdict.unusable_specialised if specialised else verdict.unusable_general
+            unusable.update(entry.image for entry in module.entries)
             continue
         verdict.native += not needs_jit
         verdict.jit += needs_jit
@@ -70,14 +80,16 @@ def add_up(verdicts: Iterable[Verdict]) -> Verdict:
         total.excused += each.excused
         total.obstacles += each.obstacles
         total.loaded += each.loaded
-        total.unusable |= each.unusable
+        total.unusable_general |= each.unusable_general
+        total.unusable_specialised |= each.unusable_specialised
         total.newest_ptx = max(total.newest_ptx, each.newest_ptx)
     return total
 
 
 def as_one_product(verdict: Verdict) -> Verdict:
     """Within one file, wheel or folder, a program can choose between general and specialised code."""
-    return replace(verdict, excused=verdict.specialised if verdict.general else 0)
+    verdict.excused = verdict.specialised if verdict.general else 0
+    return verdict
 
 
 def _is_specialised(module: Module) -> bool:

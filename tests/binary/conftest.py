@@ -47,6 +47,25 @@ def packed(build):
 
 
 @pytest.fixture(scope="session")
+def packed_fast(build):
+    """A fatbin compressed with LZ4."""
+    return build("lz4.fatbin", "80-real", "-fatbin", "-Xfatbin=-compress-all", "--compress-mode=speed")
+
+
+@pytest.fixture(scope="session")
+def concatenated(toolkit_named, tmp_path_factory):
+    build = Builder(toolkit_named("newest"), tmp_path_factory.mktemp("concatenated"))
+    targets = "80-real 80-virtual 90a-real 90a-virtual"
+    return build("concat.fatbin", targets, "-fatbin", "--concat", "-lineinfo", "-Xptxas=-O2")
+
+
+@pytest.fixture(scope="session")
+def linked(build, relocatable):
+    """A program with relocatable code. It lacks main(), since it is never run."""
+    return build("linked", "80-real", "-Xlinker=--unresolved-symbols=ignore-all", inputs=[relocatable])
+
+
+@pytest.fixture(scope="session")
 def static_library(build, mixed, ampere):
     path = build.folder / "libboth.a"
     long_name = shutil.copy(ampere, build.folder / "a_name_too_long_for_the_header.o")

@@ -23,10 +23,10 @@ from blackwell_build.machine import Driver
 
 LONG_RUN = int(os.environ.get("BLACKWELL_BUILD_FUZZ", 0))
 DEVICES = [Device(Capability(8, 0)), Device(Capability(12, 0), Driver("535.54", parse_version("12.2")))]
-KINDS = ["object", "relocatable", "archive", "fatbin", "cubin", "ptx", "wheel", "stored", "dll", "coff"]
+KINDS = "object relocatable archive fatbin lz4 concatenated cubin ptx wheel stored dll coff"
 
 
-@pytest.fixture(params=KINDS)
+@pytest.fixture(params=KINDS.split())
 def sample(request, build, ampere, packed):
     def zipped(method):
         return write_zip(build.folder / f"{method}.whl", {"a.so": ampere, "b.fatbin": packed}, method)
@@ -36,6 +36,8 @@ def sample(request, build, ampere, packed):
         "relocatable": lambda: request.getfixturevalue("relocatable"),
         "archive": lambda: request.getfixturevalue("static_library"),
         "fatbin": lambda: packed,
+        "lz4": lambda: request.getfixturevalue("packed_fast"),
+        "concatenated": lambda: request.getfixturevalue("concatenated"),
         "cubin": lambda: build("unrolled.cubin", "86-real", "-cubin"),
         "ptx": lambda: build("kernel.ptx", "80-virtual", "-ptx"),
         "wheel": lambda: zipped(zipfile.ZIP_DEFLATED),

@@ -36,12 +36,10 @@ def test_each_toolkit_agrees_with_cuobjdump(release, toolkit_named, cuobjdump, t
     assert ptx_targets == {each.target for each in images(built)}
 
 
-def test_concatenated_images(toolkit_named, cuobjdump, tmp_path):
-    targets = "80-real 80-virtual 90a-real 90a-virtual"
-    build = Builder(toolkit_named("newest"), tmp_path)
-    built = build("concat.fatbin", targets, "-fatbin", "--concat", "-lineinfo", "-Xptxas=-O2")
-    assert "concatenated" in run(cuobjdump, built)
-    assert images(built) == cuobjdump_images(cuobjdump, built) == images_of(targets)
+def test_concatenated_images(concatenated, cuobjdump):
+    assert "concatenated" in run(cuobjdump, concatenated)
+    assert images(concatenated).total() == 4
+    assert images(concatenated) == cuobjdump_images(cuobjdump, concatenated)
 
 
 @pytest.mark.parametrize("sample", ["mixed", "relocatable", "library", "packed", "static_library"])
@@ -51,8 +49,7 @@ def test_containers_agree_with_cuobjdump(sample, request, cuobjdump):
     assert images(path) == cuobjdump_images(cuobjdump, path)
 
 
-def test_a_device_link_supersedes_its_inputs(build, relocatable, cuobjdump):
-    linked = build("linked", "80-real", "-Xlinker=--unresolved-symbols=ignore-all", inputs=[relocatable])
+def test_a_device_link_supersedes_its_inputs(linked, cuobjdump):
     assert images(linked) == cuobjdump_images(cuobjdump, linked) == images_of("80-real")
     inputs = count_images(survey_or_fail(linked), superseded=True)
     assert images(linked) + inputs == cuobjdump_images(cuobjdump, linked, "--all-fatbin")

@@ -35,9 +35,12 @@ def test_counts_match_a_full_disassembly(build, nvdisasm, monkeypatch, saved_up)
     assert instructions(cubin) == {Target(86): expected}
 
 
-def test_compressed_code(build, packed):
-    lz4 = build("lz4.fatbin", "80-real", "-fatbin", "-Xfatbin=-compress-all", "--compress-mode=speed")
-    assert instructions(lz4) == instructions(packed) == {Target(80): {FP16: 3}}
+def test_compressed_code(packed, packed_fast):
+    assert instructions(packed) == instructions(packed_fast) == {Target(80): {FP16: 3}}
+
+
+def test_concatenated_code(concatenated):
+    assert instructions(concatenated) == {Target(80): {FP16: 3}, Target(90, "a"): {FP16: 3}}
 
 
 def test_a_target_without_any_has_an_empty_count(library):

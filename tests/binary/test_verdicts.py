@@ -76,8 +76,7 @@ def test_a_sibling_gpu_that_misses_the_special_code_is_told(inspect, build):
     assert "does not load on 12.1," in ran.finding("binary-misses-special-code")["message"]
 
 
-def test_the_driver_links_relocatable_ptx(inspect, build, relocatable):
-    linked = build("linked", "80-real", "-Xlinker=--unresolved-symbols=ignore-all", inputs=[relocatable])
+def test_the_driver_links_relocatable_ptx(inspect, linked):
     assert verdicts(inspect(linked, *gpus("7.5", "8.0", "12.0"))) == {
         "7.5": "none",
         "8.0": "native",
