@@ -92,6 +92,7 @@ class Instance(ctypes.Structure):
         ("precision", c_int),
         ("tile_m", c_int32),
         ("tile_n", c_int32),
+        ("shared_bytes", c_int32),
     )
 
 

@@ -42,7 +42,8 @@ def quantiser_input(element_type: ElementType) -> NDArray[Any]:
     """Blocks at every exponent, every rounding tie and its neighbours, and values that are not finite."""
     random = np.random.default_rng(0)
     dtype = DTYPES[element_type]
-    ordinary = random.uniform(-1.99, 1.99, (264, BLOCK)) * 2.0 ** np.arange(-136, 128)[:, None]
+    ordinary = random.uniform(-1, 1, (264, BLOCK))
+    ordinary *= 1.9 * 2.0 ** np.arange(-136, 128)[:, None] / np.abs(ordinary).max(axis=1, keepdims=True)
     ties = np.array([0.25, 0.75, 1.25, 1.75, 2.5, 3.5, 5, 6.5])
     nudge = 2.0**-23 if element_type == ElementType.F32 else 2.0**-7
     near_ties = np.concatenate([ties, -ties, ties * (1 + nudge), ties * (1 - nudge)])

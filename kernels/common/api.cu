@@ -28,7 +28,7 @@ bwk_status bwk_weights_init(bwk_weights* weights, bwk_family family, bwk_path pa
   const Menu menu(made);
   for (int number = 1; number <= menu.count(); ++number) {
     BWK_TRY(check(cudaFuncSetAttribute(menu[number].kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                       menu[number].shared_bytes),
+                                       menu[number].description.shared_bytes),
                   "reserving shared memory"));
   }
   *weights = made;

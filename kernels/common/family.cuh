@@ -10,7 +10,6 @@ struct Instance {
   bwk_instance description;
   const void* kernel;  // Takes a Problem.
   int threads;
-  int shared_bytes;
   int resident_blocks;  // How many a multiprocessor needs to be busy.
   int step_cycles;      // Roughly what one step of one tile then takes.
 };

@@ -9,7 +9,11 @@
 #endif
 
 #define BWK_DEVICE __device__ __forceinline__
+#ifdef __CUDACC__
 #define BWK_HOST_DEVICE __host__ __device__ __forceinline__
+#else
+#define BWK_HOST_DEVICE inline
+#endif
 
 namespace bwk {
 

@@ -76,7 +76,7 @@ class Product {
   bwk_status multiply(Problem& problem, const Queue& queue) const {
     void* arguments[] = {&problem};
     const dim3 blocks(problem.row_tiles * problem.token_tiles, problem.splits);
-    return queue.launch_erased(instance_->kernel, {blocks, instance_->threads, instance_->shared_bytes}, arguments);
+    return queue.launch_erased(instance_->kernel, {blocks, instance_->threads, instance_->description.shared_bytes}, arguments);
   }
 
   const bwk_weights* weights_;

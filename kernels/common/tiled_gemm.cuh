@@ -71,10 +71,9 @@ template <class Math, class Tile>
 Instance tiled_instance(const char* name, bwk_path path, int resident_blocks, int step_cycles) {
   constexpr int kSharedBytes = Tile::kStages * kTiledStageBytes<Math, Tile>;
   static_assert(kSharedBytes <= (Math::kNeeds ? 99 : 64) * 1024, "sm_120 has 99 KiB for a block, sm_75 has 64");
-  return {{name, path, Math::kPrecision, Tile::kTokens, Tile::kRows},
+  return {{name, path, Math::kPrecision, Tile::kTokens, Tile::kRows, kSharedBytes},
           reinterpret_cast<const void*>(tiled_gemm<Math, Tile>),
           Tile::kThreads,
-          kSharedBytes,
           resident_blocks,
           step_cycles};
 }

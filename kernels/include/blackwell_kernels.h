@@ -128,6 +128,7 @@ typedef struct bwk_instance {
   bwk_path path; /* Native and twin weights also list the portable kernels, for bf16 activations. */
   bwk_precision precision;
   int32_t tile_m, tile_n;
+  int32_t shared_bytes;
 } bwk_instance;
 
 /* Instances are numbered from 1 to the count. */
