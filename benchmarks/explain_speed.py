@@ -9,7 +9,7 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 
 SAMPLES = Path(__file__).parents[1] / "tests/explain/logs"
@@ -37,6 +37,7 @@ def _coloured_warning(n: int) -> str:
 
 
 EVERY_SAMPLE = "".join(path.read_text() for path in sorted(SAMPLES.glob("*.log")))
+SOURCES = sorted(Path(os.__file__).parent.glob("[!s]*/*.py"))  # The standard library, less site-packages.
 KINDS: dict[str, Callable[[int], str]] = {
     "verbose-build": _compile_line,
     "utf-16": _compile_line,
@@ -44,21 +45,18 @@ KINDS: dict[str, Callable[[int], str]] = {
     "repeated-errors": lambda n: _ptxas_error(".kind::mxf4", n),
     "distinct-errors": lambda n: _ptxas_error(f".f{n}", n) + f"f{n}.cpp:{n}:1: error: 'v{n}' is undeclared\n",
     "every-sample": lambda n: _compile_line(n) * 500 + EVERY_SAMPLE,
+    "varied-text": lambda n: SOURCES[n % len(SOURCES)].read_text(errors="replace"),
     "one-line": lambda n: f"-I/include/{n} error 'compute_ ",
     "short-lines": lambda n: f"{n % 100}\n",
 }
 
 
-def _blocks(kind: str, size: int) -> Iterator[bytes]:
-    encoding = "utf-16-le" if kind == "utf-16" else "utf-8"
+def _pool(kind: str, encoding: str) -> bytearray:
     pool = bytearray()
     numbers = itertools.count()
     while len(pool) < POOL:
         pool += KINDS[kind](next(numbers)).encode(encoding)
-    yield b""
-    for _ in range(max(1, round(size / len(pool)))):
-        yield bytes(pool)
-    yield LAST_ERROR.encode(encoding)
+    return pool
 
 
 def measure(kind: str, size: int) -> str:
@@ -66,10 +64,10 @@ def measure(kind: str, size: int) -> str:
     # Started before the text exists: a child's peak memory counts that of its parent at the fork.
     child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
     assert child.stdin and child.stdout
-    blocks = _blocks(kind, size)
-    next(blocks)
+    encoding = "utf-16-le" if kind == "utf-16" else "utf-8"
+    pool = _pool(kind, encoding)
     started = time.perf_counter()
-    child.stdin.writelines(blocks)
+    child.stdin.writelines([*[pool] * max(1, round(size / len(pool))), LAST_ERROR.encode(encoding)])
     child.stdin.close()
     codes = [finding["code"] for finding in json.load(child.stdout)["findings"]]
     wall = time.perf_counter() - started

@@ -12,7 +12,8 @@ __all__ = ["diagnose", "explain_log", "read_log"]
 
 
 def read_log(log: BinaryIO) -> Scan:
-    return scan(log, [*diagnosis.PATTERNS, *setting.PATTERNS, *first_error.PATTERNS])
+    own_cues = {pattern: pattern for pattern in setting.PATTERNS + first_error.PATTERNS}
+    return scan(log, diagnosis.CUES | own_cues)
 
 
 def explain_log(log: BinaryIO, machine: Machine | None = None, *, failed: bool = False) -> list[Finding]:

@@ -4,19 +4,19 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from blackwell_build.explain import evidence
 from blackwell_build.explain.first_error import first_diagnostic, first_error, was_survived
 from blackwell_build.explain.rule import Case, Weight
 from blackwell_build.explain.rules import RULES
 from blackwell_build.explain.scan import Scan, Sighting
 from blackwell_build.explain.setting import Setting
-from blackwell_build.explain.templates import pattern_for
+from blackwell_build.explain.templates import cue_for, pattern_for
 from blackwell_build.findings import Finding, error, root_cause_first
 from blackwell_build.machine import Machine
 
-PATTERNS = [pattern_for(message) for rule in RULES for message in rule.messages]
+CUES = {pattern_for(message): cue_for(message) for rule in RULES for message in rule.messages}
 
-_WIDEST_EVIDENCE = 170
-_LINES_OF_EVIDENCE = 4
+_LINES_OF_A_MESSAGE = 4
 # About the length of the traceback that a symptom may set off.
 _REACH_OF_A_SYMPTOM = 60
 
@@ -81,19 +81,13 @@ def _earlier_error(scan: Scan, causes: list[_Verdict]) -> list[_Verdict]:
 def _stands_apart(sighting: Sighting, known: list[_Verdict]) -> bool:
     # A wrapped message starts a few lines before the words that a rule knows.
     return not any(
-        0 <= each.sighting.line_number - sighting.line_number <= _LINES_OF_EVIDENCE for each in known
+        0 <= each.sighting.line_number - sighting.line_number <= _LINES_OF_A_MESSAGE for each in known
     )
 
 
 def _unrecognised(sighting: Sighting, message: str) -> _Verdict:
-    if "CMake Error" in sighting.match:
-        # CMake says where on this line, and what on the next ones.
-        sighting = replace(
-            sighting, trail=sighting.trail + sighting.after.partition("Call Stack")[0].split("\n--")[0]
-        )
-    return _Verdict(
-        error("unrecognised", message, "Start from that line; later errors often follow from it."), sighting
-    )
+    advice = "Start from that line; later errors often follow from it."
+    return _Verdict(error("unrecognised", message, advice), sighting)
 
 
 def _as_probe(verdict: _Verdict) -> _Verdict:
@@ -102,26 +96,16 @@ def _as_probe(verdict: _Verdict) -> _Verdict:
 
 
 def _silent_failure(scan: Scan) -> Finding:
-    last_lines = [f"  {_clipped(line)}" for line in scan.ending.splitlines() if line.strip()][
-        -_LINES_OF_EVIDENCE:
-    ]
-    opening = "The command failed, and printed no error" + (". It ended with:" if last_lines else ".")
-    return error("unrecognised", "\n".join([opening, *last_lines]))
+    opening = "The command failed, and printed no error."
+    ending = evidence.last_lines(scan.ending)
+    return error("unrecognised", f"{opening} It ended with:\n{ending}" if ending else opening)
 
 
 def _with_evidence(verdict: _Verdict) -> Finding:
-    seen = verdict.sighting
-    room = max(_WIDEST_EVIDENCE - len(seen.match), _WIDEST_EVIDENCE // 2)
-    lead = seen.lead.lstrip()
-    lead = lead if len(lead) <= room else "..." + lead[-room:]
-    lines = [line.strip() for line in (lead + seen.match + seen.trail).splitlines() if line.strip()]
-    label = f"  line {seen.line_number}: "
-    quoted = ("\n" + " " * len(label)).join(_clipped(line, len(lead)) for line in lines[:_LINES_OF_EVIDENCE])
     message, fix = verdict.finding.message, verdict.finding.fix
     # The advice continues the sentence that the report begins with "Fix:".
-    return replace(verdict.finding, message=f"{message}\n{label}{quoted}", fix=fix[:1].lower() + fix[1:])
-
-
-def _clipped(line: str, start: int = 0) -> str:
-    end = start + _WIDEST_EVIDENCE
-    return line if len(line) <= end else line[:end] + "..."
+    return replace(
+        verdict.finding,
+        message=f"{message}\n{evidence.quote(verdict.sighting)}",
+        fix=fix[:1].lower() + fix[1:],
+    )

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, BinaryIO
@@ -19,7 +19,7 @@ _MARGIN = 200
 _REST = 16
 # Lines that hold the words of a message and report nothing.
 _MERE_MENTION = re.compile(
-    r"""^\s*\d+\ \|\  | \);\s*$                            # source, quoted by a compiler
+    r"""^\s*\d+\ \|\  | "[^"]*\);$                         # source, quoted by a compiler
       | \d\)?:\ (?:warning|note|remark)\b(?!:\ lib)       # its warnings
       | ^\s*--\ Could\ (?:NOT|not)\                       # CMake, of an optional package
       | \bPASSED\b | \[\ +(?:OK|RUN)\ +\]                 # the names of tests
@@ -87,16 +87,20 @@ class _Watch:
         if any(fields == seen.fields for seen in self.sightings):
             return False
         sighting = _sighting(fields, match, window)
-        if _MERE_MENTION.search(sighting.line) or _UNDERLINE.match(sighting.after):
+        if _is_mere_mention(sighting):
             self.mentions += 1
             return self.mentions < _MOST_MENTIONS
         self.sightings.append(sighting)
         return True
 
 
-def scan(log: BinaryIO, patterns: Sequence[str]) -> Scan:
-    watches = [_Watch(pattern) for pattern in patterns]
-    present_in = _pattern_set(tuple(patterns)).Match
+def scan(log: BinaryIO, cues: Mapping[str, str]) -> Scan:
+    """`cues` maps each pattern to one that is present wherever it is.
+
+    Cues keep the shared automaton small: patterns with gaps would multiply each other's states.
+    """
+    watches = [_Watch(pattern) for pattern in cues]
+    present_in = _pattern_set(tuple(cues.values())).Match
     for window in windows(log):
         for index in present_in(window.text) or ():
             watches[index].search(window)
@@ -105,6 +109,11 @@ def scan(log: BinaryIO, patterns: Sequence[str]) -> Scan:
         ending=_text(window.text[-LOOK_BACK:]),
         line_count=window.lines_before + window.text.count(b"\n") - 1,
     )
+
+
+def _is_mere_mention(seen: Sighting) -> bool:
+    named_by_compiler = seen.match.isidentifier() and re.search(r"\d\)?: error\b", seen.lead)
+    return bool(named_by_compiler or _MERE_MENTION.search(seen.line) or _UNDERLINE.match(seen.after))
 
 
 def _sighting(fields: dict[str, str], match: Any, window: Window) -> Sighting:

@@ -17,6 +17,7 @@ Builder = Literal["torch", "pip", "cmake", "nvcc", "unknown"]
 _RELEASE = r"(?P<value>\d{1,2}\.\d{1,2})"
 _VERSION = r"(?P<value>\d{1,3}(?:\.\d{1,5}){1,2})"
 _LIST = r"""["']?(?P<value>\d[\w.;+-]*(?:[ ;]\d{1,2}\.\d[\w+]*)*)"""
+_ARCH_OPTION = r"-(?:arch|gpu-architecture)[= ](?:sm|compute)_\w+"
 _FOUND_TOOLKIT = rf"Found CUDA(?:Toolkit)?: [^\n]*version \"{_VERSION}"
 
 # RE2 patterns for each fact, the most trusted first.
@@ -36,9 +37,8 @@ _FACTS = {
     "driver_cuda": (rf"Driver Version: [\d.]+ +CUDA Version: {_RELEASE}",),
     "gpu": (r"(?i)Device \d+: [^\n]*compute capability (?P<value>[1-9]\d?\.\d)",),
     "gencode": (r"(?P<value>arch=compute_\w+,\W?code=[\w\[\],\"\\]+)",),
-    "shorthand": (
-        r"""(?:nvcc(?:\.exe)?"? |FLAGS ?[=:])[^\n]*?(?P<value>-(?:arch|gpu-architecture)[= ](?:sm|compute)_\w+)""",
-    ),
+    # ptxas and nvlink take -arch too, where it is no shorthand.
+    "shorthand": (rf'(?:nvcc(?:\.exe)?"? |FLAGS ?[=:])[^\n]*?(?P<value>{_ARCH_OPTION})',),
     "native": (r"-arch=native|ARCHITECTURES=native",),
     "jobs": (r"(?:MAX_JOBS=|PARALLEL_LEVEL=|--parallel | -j ?)(?P<value>[1-9]\d{0,2})\b",),
     "list": (

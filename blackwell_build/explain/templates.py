@@ -39,11 +39,21 @@ _SYNTAX = {
     "$": r"[ \t]*\n",
 }
 _TOKEN = re.compile(r"'\{(?P<quoted>\w+)\}'|\{(?P<field>\w+)\}|\\(?P<escaped>.)| \.\.\. |.")
+_VARIABLE_PART = re.compile(r"<[^<>]*\{[^<>]*>|'?\{\w+\}'?| \.\.\. ")
 
 
 @cache
 def pattern_for(template: str) -> str:
     return "(?i)" + _TOKEN.sub(_translate, template).removesuffix(_BREAK)
+
+
+def cue_for(template: str) -> str:
+    """The pattern of the longest fixed part: a cheap sign that the whole message may be there."""
+    return pattern_for(max(_VARIABLE_PART.split(template), key=_fixed_length))
+
+
+def _fixed_length(part: str) -> int:
+    return len(re.sub(r"<([^<>]*)>", lambda choice: min(choice[1].split("|"), key=len), part))
 
 
 def _content(field: str, otherwise: str) -> str:

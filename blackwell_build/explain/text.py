@@ -65,7 +65,7 @@ def _tidy_pieces(log: BinaryIO) -> Iterator[bytes]:
     blocks = chain([head], iter(lambda: log.read(_BLOCK), b""))
     held = b"\n"
     for decoded in codecs.iterdecode(blocks, json.detect_encoding(head), errors="replace"):
-        raw = held + decoded.encode()
+        raw = held + decoded.replace("\N{NO-BREAK SPACE}", " ").encode()
         # The last line waits for its end, so that no prefix or colour code is cut in two.
         cut = raw.rfind(b"\n", -LOOK_BACK)
         raw, held = (raw, b"") if cut < 0 else (raw[:cut], raw[cut:])

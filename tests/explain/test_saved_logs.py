@@ -36,6 +36,7 @@ WAYS = {
     "utf-8 with a mark": lambda log: log.encode("utf-8-sig"),
     "crlf": lambda log: log.replace("\n", "\r\n"),
     "colour": lambda log: re.sub(r"error|fatal|'[^'\n]*'", "\x1b[01;31m\x1b[K\\g<0>\x1b[m\x1b[K", log),
+    "no-break spaces": lambda log: log.replace(" ", "\N{NO-BREAK SPACE}"),
     "curly quotes": _curly,
     "curly quotes in cp1252": lambda log: _curly(log).encode("cp1252"),
     "curly quotes misread by PowerShell": lambda log: _curly(log).encode().decode("cp437").encode("utf-16"),

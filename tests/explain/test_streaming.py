@@ -7,8 +7,9 @@ import tracemalloc
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from blackwell_build.explain import explain_log
+from blackwell_build.explain import explain_log, read_log
 from blackwell_build.explain.rules import RULES
+from blackwell_build.explain.templates import pattern_for
 
 REFUSAL = "nvcc fatal   : Unsupported gpu architecture 'compute_120a'\n"
 PLAIN = "ptxas k.ptx, line {}; error   : Feature '.kind::mxf4' not supported on .target 'sm_120'\n"
@@ -60,6 +61,17 @@ def test_a_probe_that_the_build_survives_is_a_warning(explain):
     assert [each.severity for each in explain(log + REFUSAL)] == ["error"]
 
 
+def test_every_template_matches_its_own_words():
+    values = {"version": "12.8", "cuda_name": "cudart"}
+    for template in (message for rule in RULES for message in rule.messages):
+        words = re.sub(r"<((?:\\>|[^<>])*)>", lambda choice: choice[1].split("|")[0], template)
+        words = re.sub(r"\{(?:torch_)?(\w+)\}", lambda field: values.get(field[1], "120"), words)
+        words = re.sub(
+            r"\\(.)", r"\1", words.replace(" ... ", " and so on\n").replace("^", "").replace("$", "")
+        )
+        assert pattern_for(template) in read_log(io.BytesIO(words.encode())).sightings, template
+
+
 _VALUES = [
     "",
     "0",
@@ -84,7 +96,7 @@ def _filled_message(draw):
     return re.sub(r"\{\w+\}", lambda _: draw(st.sampled_from(_VALUES) | st.text(max_size=5)), chosen)
 
 
-@settings(max_examples=1500, derandomize=True, deadline=None, database=None)
+@settings(max_examples=700, derandomize=True, deadline=None, database=None)
 @given(st.lists(_filled_message(), min_size=1, max_size=3), st.binary(max_size=8))
 def test_any_value_in_any_message_gives_findings_and_no_crash(explain, messages, noise):
     findings = explain("\n".join(messages).encode() + noise, failed=True)

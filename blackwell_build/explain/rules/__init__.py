@@ -6,6 +6,6 @@ from blackwell_build.explain.rule import Rule
 
 _KINDS = (
     "instructions architectures spelling conflicts python_packages native cmake too_old toolkit "
-    "host_compiler libraries driver launches memory"
+    "host_compiler headers libraries driver launches cutlass memory"
 )
 RULES: list[Rule] = [rule for kind in _KINDS.split() for rule in import_module(f"{__name__}.{kind}").RULES]

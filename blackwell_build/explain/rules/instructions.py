@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from blackwell_build.arch import Capability, Image, Target
 from blackwell_build.arch.instructions import Instruction, instructions_called
+from blackwell_build.arch.releases import KNOWN_NUMBERS
 from blackwell_build.explain import fixes
 from blackwell_build.explain.rule import Case, rule
 from blackwell_build.explain.rules.native import native_failed
@@ -31,7 +32,7 @@ def _refused_for_target(case: Case) -> Finding | None:
     own = instructions_called(case["what"])
     if meanings and (not own or len(own) > len(meanings[0])):
         return None
-    if not own:
+    if not own or target.number not in KNOWN_NUMBERS:
         return _unlisted(case, target)
     present = [each for each in own if target.number in each.numbers]
     if present:
@@ -58,13 +59,13 @@ def _avoid(case: Case, target: str, numbers: Iterable[int]) -> fixes.Fix:
         return fixes.build_for_own_gpu(
             setting, f"Your GPU has it: build for that GPU alone, without {target}."
         )
-    guard = (
-        "Turn that kernel off, guard it by architecture, or take a version of the project that has another"
-    )
     others = [image for image in case.flags.images if image.target.number in able]
     if others and not setting.gpus:
-        return fixes.build_for(setting, others, f"{guard}. If no GPU of yours needs {target}, drop it.")
-    return [f"{guard} kernel for this GPU."]
+        advice = f"For {target}, turn that kernel off. If your own GPUs all have it, keep only their targets."
+        return fixes.build_for(setting, others, advice)
+    return [
+        "Turn that kernel off, guard it by architecture, or find a release with another one for this GPU."
+    ]
 
 
 def _unlisted(case: Case, target: Target) -> Finding:

@@ -1,10 +1,7 @@
 """The program was built, and its kernels do not run on this GPU."""
 
-import re
-
-from blackwell_build.arch import Capability, Image, Target, support
-from blackwell_build.arch.releases import KNOWN_NUMBERS, dotted, first_toolkit, last_toolkit
-from blackwell_build.arch.targets import FIRST_WITH_A
+from blackwell_build.arch import Target, support
+from blackwell_build.arch.releases import dotted, first_toolkit, last_toolkit
 from blackwell_build.explain import fixes
 from blackwell_build.explain.flags import listed_flags
 from blackwell_build.explain.rule import Case, Weight, always, rule
@@ -42,43 +39,6 @@ def _torch_lacks_gpu(case: Case) -> Finding | None:
     advice = f"Install a PyTorch built with CUDA {wanted}. This checks the installed one:"
     check = fixes.ours("inspect", "--package", "torch", "--gpu", str(target.capability))
     return error("binary-lacks-arch", message, advice, check)
-
-
-def _compiled_out(case: Case) -> Finding:
-    """CUTLASS and CuTe put a trap where a target lacks the instruction."""
-    setting = case.setting
-    named = re.search(r"(?i)SM(\d{2,3})|TCGEN05", case.sighting.line)
-    number = int(named[1] or 100) if named else None
-    if number and setting.gpus and not any(_could_run(number, gpu, case) for gpu in setting.gpus):
-        message = (
-            f"This kernel is for {Capability.of(number)} GPUs, and a {setting.gpus[0]} GPU lacks its "
-            "instructions."
-        )
-        return error(
-            "feature-not-on-this-gpu", message, "Choose a kernel or a backend that is written for your GPU."
-        )
-    built = case.flags.targets
-    if built and all(target.suffix == "a" for target in built):
-        message = (
-            f"The build had {', '.join(map(str, built))} already, so this kernel is written for another GPU."
-        )
-        return error(
-            "feature-not-on-this-gpu", message, "Choose a kernel or a backend that is written for your GPU."
-        )
-    message = "The kernel's instructions were compiled out, as CUTLASS does for a target without `a` or `f`."
-    if not (number and setting.gpus):
-        message += " If your target had the suffix, the other cause holds: the kernel is for another GPU."
-    gpus = setting.gpus or [target.capability for target in built]
-    gpus = gpus or ([Capability.of(number)] if number in KNOWN_NUMBERS and number else [])
-    fix = fixes.build_for(setting, fixes.images_for(gpus), "Rebuild for the GPU's own target.")
-    return error("plain-target-needs-suffix", message, *fix)
-
-
-def _could_run(number: int, gpu: Capability, case: Case) -> bool:
-    if number < FIRST_WITH_A or re.search("TMA|STSM|LDSM", case.sighting.line):
-        return gpu.number >= number
-    family = Image(Target(number, "f"), "ptx")
-    return support([family], gpu) != "none" or (number == 100 and gpu.number in (101, 110))
 
 
 def _cublas_refused(case: Case) -> Finding | None:
@@ -136,11 +96,6 @@ RULES = [
         _torch_lacks_gpu,
         "with CUDA capability sm_{sm} is not compatible with the current PyTorch",
         "which is of <compute capability (CC)|cuda capability> {version}",
-    ),
-    rule(
-        _compiled_out,
-        "Arch conditional MMA instruction used without targeting",
-        "<Attempting|Trying> to use ... without CUTE_ARCH_",
     ),
     rule(_cublas_refused, "CUBLAS_STATUS_NOT_SUPPORTED", "cublasLt ran into an error"),
 ]
