@@ -2,11 +2,14 @@
 
 import os
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
-from support.tools import installed_tool, run_cli, wheel_program
+from support.projects import script
+from support.tools import ROOT, installed_tool, run_cli, wheel_program
 
 _SETTINGS_THAT_STEER_BUILDS = ("CUDAARCHS", "CUDACXX", "CUDAFLAGS", "CMAKE_ARGS", "TORCH_CUDA_ARCH_LIST")
 
@@ -50,3 +53,28 @@ def cmake_named():
 @pytest.fixture(scope="session")
 def cli():
     return run_cli
+
+
+@pytest.fixture(scope="session")
+def pretend(tmp_path_factory):
+    """Gives the environment in which a stand-in driver shows these GPUs, and nvidia-smi shows nothing."""
+    if sys.platform != "linux" or Path("/usr/lib/wsl/lib").exists():
+        pytest.skip("the stand-in driver needs Linux's library search, outside WSL")
+    folder = tmp_path_factory.mktemp("driver")
+    source = ROOT / "tests/support/stand_in_driver.c"
+    subprocess.run(["gcc", "-shared", "-fPIC", source, "-o", folder / "libcuda.so.1"], check=True)
+    shutil.copy(folder / "libcuda.so.1", folder / "libnvidia-ml.so.1")
+    script(folder / "nvidia-smi", "exit 9")
+
+    def environment(*gpus, driver="595.10,13050", **more):
+        return {
+            "LD_LIBRARY_PATH": folder,
+            "PATH": f"{folder}:{os.environ['PATH']}",
+            "CUDA_VISIBLE_DEVICES": None,
+            "CUDA_DEVICE_ORDER": None,
+            "STAND_IN_GPUS": "".join(f"{gpu};" for gpu in gpus),
+            "STAND_IN_DRIVER": driver,
+            **more,
+        }
+
+    return environment

@@ -27,7 +27,7 @@ def loads_on(image: Image, gpu: Capability) -> bool:
     if image.target.suffix == "a":
         return built_for == runs_on
     if image.kind == "ptx" and not image.target.suffix:
-        return built_for <= runs_on
+        return image.target.number <= runs_on
     return built_for <= runs_on and same_family(built_for, runs_on)
 
 

@@ -1,10 +1,13 @@
 """An existing build folder, and how to change its compiler without losing its options."""
 
+import json
 import re
 import shutil
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
+from blackwell_build.build.files import write_atomically
 from blackwell_build.probe.asking import read_text
 
 # What CMake, FindCUDAToolkit and FindCUDA remember of a toolkit. Users' own CUDA_* options do not match.
@@ -14,9 +17,19 @@ _FOUND_IN_TOOLKIT = re.compile(
 )
 _FOUND_LIBRARY = re.compile(r"CUDA_\w+_LIBRARY")
 _COMPILER = re.compile(r"CMAKE_\w+_COMPILER")
+OWN_FOLDER = "blackwell-build"
+_RECORD = f"{OWN_FOLDER}/settings.json"
+
+
+def record_settings(build: Path, variables: Mapping[str, str], architectures: str) -> None:
+    (build / OWN_FOLDER).mkdir(exist_ok=True)
+    record = {"variables": dict(variables), "architectures": architectures}
+    write_atomically(build / _RECORD, json.dumps(record, indent=2).encode())
 
 
 class Cache:
+    """`ours` are the variables that still hold what `configure` set; `our_list` is its whole list."""
+
     def __init__(self, build: Path) -> None:
         self._build = build
         entries = re.findall(
@@ -24,6 +37,14 @@ class Cache:
         )
         self.values: dict[str, str] = {name: value for name, _, value in entries}
         self._types: dict[str, str] = {name: kind for name, kind, _ in entries}
+        self.ours: set[str] = set()
+        self.our_list = ""
+        with suppress(ValueError, KeyError, TypeError, AttributeError):
+            record = json.loads(read_text(build / _RECORD))
+            self.ours = {
+                name for name, value in record["variables"].items() if self.values.get(name) == value
+            }
+            self.our_list = str(record["architectures"]) if "CMAKE_CUDA_ARCHITECTURES" in self.ours else ""
 
     def changed_compilers(self, variables: Mapping[str, str]) -> list[str]:
         """CMake answers a new compiler by wiping the cache, and ignores a new host compiler."""

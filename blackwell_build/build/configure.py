@@ -3,18 +3,13 @@
 import shutil
 import sys
 from dataclasses import dataclass
-from pathlib import Path
 
 from blackwell_build import folders
 from blackwell_build.arch.releases import dotted
-from blackwell_build.arch.spelling import cmake_list, is_failed_probe
+from blackwell_build.arch.spelling import is_failed_probe
 from blackwell_build.build.project import Project
-from blackwell_build.build.read_back import ask_for_read_back
 from blackwell_build.emit.cmake_variables import (
     HOOK,
-    HOOK_VARIABLE,
-    OUR_HOST_COMPILER,
-    WHOLE_LIST,
     cache_variables,
     definitions,
 )
@@ -25,8 +20,6 @@ from blackwell_build.probe.cmake import find_ninja, packaged_cmake
 from blackwell_build.resolve.cmake import no_fit_cmake, why_unfit
 from blackwell_build.resolve.consumers import cmake_suffixes
 from blackwell_build.resolve.plan import Plan
-
-_HOOK_FILES = (HOOK, "AddToolchainFlags.cmake")
 
 
 @dataclass(frozen=True)
@@ -39,16 +32,14 @@ class Call:
     variables: dict[str, str]
     environment: dict[str, str]
 
-    def command(self, *, unset: list[str] | None = None, own: dict[str, str] | None = None) -> list[str]:
-        variables = self.variables | (own or {})
-        replaced = [f"-D{name}{sign}" for name in variables for sign in ":="] + ["-T"] * bool(self.toolset)
+    def arguments(self) -> list[str]:
+        replaced = [f"-D{name}{sign}" for name in self.variables for sign in ":="] + ["-T"] * bool(
+            self.toolset
+        )
         return [
-            str(self.cmake.path),
-            *("-S", str(self.project.source), "-B", str(self.project.build)),
-            *(f"-U{name}" for name in unset or ()),
             *self.project.arguments.without(*replaced),
             *self.generator_options,
-            *definitions(variables),
+            *definitions(self.variables),
         ]
 
     @property
@@ -103,48 +94,3 @@ def plan_call(project: Project, plan: Plan, tools: Tools, cmake: CMake) -> Call:
     if is_failed_probe(environment.get("CUDAARCHS", "")):
         del environment["CUDAARCHS"]
     return Call(cmake, project, options, variables, environment)
-
-
-def prepare_folder(call: Call, plan: Plan) -> tuple[list[str], list[Finding]]:
-    """Readies the build folder, and gives the command to run in it."""
-    project, cached = call.project, call.project.cache.values
-    ask_for_read_back(project.build)
-    # INTERNAL keeps CMake from calling them unused.
-    own = {f"{OUR_HOST_COMPILER}:INTERNAL": call.variables.get("CMAKE_CUDA_HOST_COMPILER", "")}
-    if WHOLE_LIST not in call.variables:
-        own[f"{WHOLE_LIST}:INTERNAL"] = cmake_list(plan.images)
-    if HOOK_VARIABLE in call.variables:
-        own[HOOK_VARIABLE] = _copy_hook(project.build).as_posix()
-
-    wanted = project.arguments.variables | call.variables
-    unset = []
-    if (
-        cached.get(OUR_HOST_COMPILER)
-        and "CMAKE_CUDA_HOST_COMPILER" not in wanted | project.standing_variables
-    ):
-        wanted["CMAKE_CUDA_HOST_COMPILER"] = ""
-        unset.append("CMAKE_CUDA_HOST_COMPILER")
-    changed = project.cache.changed_compilers(wanted)
-    findings = []
-    if changed:
-        project.cache.forget_compilers()
-    if "CMAKE_CUDA_COMPILER" in changed:
-        unset += project.cache.toolkit_entries() + ["CMAKE_GENERATOR_TOOLSET"] * bool(call.toolset)
-        if previous := project.previous_nvcc:
-            message = f"The build folder used {previous}. Its toolkit is replaced and its options are kept."
-            findings.append(info("build-folder-updated", message))
-    earlier = project.earlier_list or cached.get("CMAKE_CUDA_ARCHITECTURES")
-    if earlier and earlier != cmake_list(plan.images):
-        findings.append(
-            info("build-folder-updated", f"The build folder's list was {earlier}, and is replaced.")
-        )
-    return call.command(unset=unset, own=own), findings
-
-
-def _copy_hook(build: Path) -> Path:
-    """The folder must go on working when this tool is gone. An unchanged copy keeps its time stamp."""
-    folder = build / "blackwell-build"
-    folder.mkdir(exist_ok=True)
-    for name in _HOOK_FILES:
-        shutil.copy2(folders.bundled("cmake") / name, folder / name)
-    return folder / HOOK

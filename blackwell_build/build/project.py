@@ -11,7 +11,7 @@ from blackwell_build.arch.releases import Version, parse_version
 from blackwell_build.build.cmake_arguments import CMakeArguments, parse_arguments
 from blackwell_build.build.cmake_cache import Cache
 from blackwell_build.build.presets import Preset, load_preset
-from blackwell_build.emit.cmake_variables import OUR_HOST_COMPILER, WHOLE_LIST, definitions
+from blackwell_build.emit.cmake_variables import definitions
 from blackwell_build.probe.asking import ask, read_text
 from blackwell_build.probe.cmake import probe_cmake
 
@@ -49,22 +49,14 @@ class Project:
     @property
     def standing_variables(self) -> dict[str, str]:
         """Those that steer the choice of tools, with the user's own that the folder remembers."""
-        cached = self.cache.values
-        kept = {
-            name: cached[name] for name in ("CMAKE_CUDA_HOST_COMPILER", "CMAKE_CUDA_FLAGS") if name in cached
-        }
-        if kept.get("CMAKE_CUDA_HOST_COMPILER") == cached.get(OUR_HOST_COMPILER):
-            kept.pop("CMAKE_CUDA_HOST_COMPILER", None)
+        theirs = {"CMAKE_CUDA_HOST_COMPILER", "CMAKE_CUDA_FLAGS"} - self.cache.ours
+        kept = {name: value for name, value in self.cache.values.items() if name in theirs}
         return kept | self.variables
 
     @property
     def previous_nvcc(self) -> Path | None:
         cached = self.cache.values.get("CMAKE_CUDA_COMPILER")
         return Path(cached) if cached else None
-
-    @property
-    def earlier_list(self) -> str:
-        return self.cache.values.get(WHOLE_LIST, "")
 
     @property
     def oldest_cmake(self) -> Version:

@@ -76,6 +76,8 @@ class Reply:
         names: tuple[str, ...],
         environment: Mapping[str, str],
     ) -> Compilation:
+        # CMake keeps this flag, which link-time optimisation needs, out of the flags that it reports.
+        flags = [*flags, "-rdc=true"] if any("lto" in flag for flag in flags) else flags
         # nvcc itself applies options files, shorthands and NVCC_APPEND_FLAGS.
         answer = ask(*nvcc, "--dryrun", *flags, "-c", "any.cu", environment=environment, folder=self._build)
         found = re.findall(r"--image3=kind=(elf|ptx|nvvm),sm=(\d+[af]?)", answer.text)

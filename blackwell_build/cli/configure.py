@@ -7,7 +7,8 @@ import click
 
 from blackwell_build.build.checking import check_folder
 from blackwell_build.build.cmake_cache import Cache
-from blackwell_build.build.configure import choose_cmake, plan_call, prepare_folder
+from blackwell_build.build.configure import choose_cmake, plan_call
+from blackwell_build.build.folder import prepare_folder
 from blackwell_build.build.preset_writer import read_user_presets, write_preset
 from blackwell_build.build.project import Project, open_project
 from blackwell_build.build.streaming import stream
@@ -76,7 +77,7 @@ def _configure(project: Project, shared: Shared, is_project: bool, with_preset: 
         variables=project.standing_variables,
         environment=project.environment,
         previous_nvcc=project.previous_nvcc,
-        earlier_list=project.earlier_list,
+        earlier_list=project.cache.our_list,
     )
     plan = forced(resolve(machine, request), shared)
     cmake, cmake_findings = choose_cmake(machine, plan, bool(shared.cmake), project.oldest_cmake)
@@ -87,7 +88,7 @@ def _configure(project: Project, shared: Shared, is_project: bool, with_preset: 
     tools = prepare_tools(plan, machine)
     call = plan_call(project, plan, tools, cmake)
     if not is_project:
-        outcome.command = [_name_of(cmake), "-S", ".", "-B", "build", *call.command()[5:]]
+        outcome.command = [_name_of(cmake), "-S", ".", "-B", "build", *call.arguments()]
         return outcome
 
     outcome.command, changes = prepare_folder(call, plan)

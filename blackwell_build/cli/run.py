@@ -21,6 +21,7 @@ from blackwell_build.findings import BadInput, Finding, error, has_error
 from blackwell_build.machine import Machine
 from blackwell_build.report.findings import print_findings
 from blackwell_build.report.plan import plan_keys
+from blackwell_build.report.run import show_settings, shown_values
 from blackwell_build.resolve.choosing import resolve
 from blackwell_build.resolve.consumers import CONSUMERS, UNKNOWN_CMAKE
 from blackwell_build.resolve.plan import Plan, plan_for
@@ -54,13 +55,11 @@ def command(shared: Shared, words: tuple[str, ...]) -> None:
 
     changes = _changes(plan, machine, request)
     if not shared.as_json:
-        from blackwell_build.report.run import show_settings
-
         print_findings(plan.findings, err=True)
         click.echo(err=True, nl=bool(plan.findings))
         show_settings(plan, changes, os.environ)
     status, findings = _run(words, {**os.environ, **changes}, machine, shared.as_json)
-    keys = {**plan_keys(plan), "environment": changes, "status": status}
+    keys = {**plan_keys(plan), "environment": shown_values(changes, os.environ), "status": status}
     findings += plan.findings if shared.as_json else ()
     finish(findings, shared.as_json, keys, lambda: None, status=status, findings_to_stderr=True)
 

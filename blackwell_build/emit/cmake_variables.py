@@ -9,8 +9,6 @@ from blackwell_build.emit.tools import Tools
 
 HOOK = "ProjectHook.cmake"
 HOOK_VARIABLE = "CMAKE_PROJECT_INCLUDE_BEFORE"
-WHOLE_LIST = "BLACKWELL_BUILD_ARCHITECTURES"
-OUR_HOST_COMPILER = "BLACKWELL_BUILD_HOST_COMPILER"
 _USERS_HOOK = "BLACKWELL_BUILD_USER_INCLUDE"
 
 
@@ -37,7 +35,7 @@ def cache_variables(
     }
     present_hook = present.get(HOOK_VARIABLE, "")
     if any(hook_settings.values()) or present_hook.endswith(HOOK):
-        variables |= {WHOLE_LIST: cmake_list(images), HOOK_VARIABLE: hook.as_posix()}
+        variables |= {"BLACKWELL_BUILD_ARCHITECTURES": cmake_list(images), HOOK_VARIABLE: hook.as_posix()}
         variables |= {name: value for name, value in hook_settings.items() if value or name in present}
         if present_hook and not present_hook.endswith(HOOK):
             variables[_USERS_HOOK] = present_hook
@@ -48,6 +46,12 @@ def _without_family_targets(images: Sequence[Image]) -> Sequence[Image]:
     """The hook adds the rest to each target. CMake insists on at least one entry meanwhile."""
     accepted = [image for image in images if image.target.suffix != "f"]
     return images if len(accepted) == len(images) else accepted or [sass(images[0].target.number, "a")]
+
+
+def bracketed(text: str) -> str:
+    """A CMake argument that is taken literally."""
+    fence = "=" * (text.count("=") + 1)
+    return f"[{fence}[{text}]{fence}]"
 
 
 def definitions(variables: Mapping[str, str]) -> list[str]:

@@ -10,6 +10,8 @@ from blackwell_build.arch.releases import parse_version
 from blackwell_build.machine import HostCompiler
 from blackwell_build.probe.asking import ask
 
+_SET_BY_THE_ASKING = ("LC_ALL", "PROMPT")
+
 
 def _processor() -> str:
     return "arm64" if platform.machine().lower() == "arm64" else "x64"
@@ -52,4 +54,5 @@ def developer_environment(compiler: HostCompiler) -> dict[str, str]:
     folder = compiler.studio / "VC/Auxiliary/Build"
     answer = ask("cmd", "/d", "/c", "chcp", "65001", "&&", *script, "&&", "set", folder=folder, time_limit=60)
     pairs = re.findall(r"^([^=\s]+)=(.*?)\r?$", answer.text if answer.ok else "", re.MULTILINE)
-    return {name.upper(): value for name, value in pairs if os.environ.get(name.upper()) != value}
+    changed = {name.upper(): value for name, value in pairs if os.environ.get(name) != value}
+    return {name: value for name, value in changed.items() if name not in _SET_BY_THE_ASKING}

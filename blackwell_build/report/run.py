@@ -6,14 +6,25 @@ from blackwell_build.report import terminal
 from blackwell_build.report.plan import plan_facts
 from blackwell_build.resolve.plan import Plan
 
+_EXTENDED = ("PATH", "CMAKE_ARGS", "LDFLAGS", "NVCC_APPEND_FLAGS")
+
+
+def shown_values(changes: Mapping[str, str], before: Mapping[str, str]) -> dict[str, str]:
+    """A value that extends the user's own is shown by what it adds, since theirs may hold secrets."""
+    shown = dict(changes)
+    for name, value in changes.items():
+        own = before.get(name)
+        if own and name in _EXTENDED and own in value:
+            shown[name] = value.replace(own, f"${name}", 1)
+    return shown
+
 
 def show_settings(plan: Plan, changes: Mapping[str, str], before: Mapping[str, str]) -> None:
-    """A value that extends the user's own is shown by what it adds, since theirs may hold secrets."""
-    facts = plan_facts(plan)
-    for index, (name, value) in enumerate(changes.items()):
-        own = before.get(name, "")
-        shown = value.replace(own, f"${name}", 1) if own and own != value and own in value else value
-        was = f"  (was {own})" if own and own not in value and name.endswith(("ARCHS", "LIST")) else ""
-        facts.append(("" if index else "Environment", f"{name}={shown}{was}"))
-    terminal.print_facts(facts, err=True)
+    names_by_value: dict[str, list[str]] = {}
+    for name, value in shown_values(changes, before).items():
+        replaced = name not in _EXTENDED and before.get(name, value) != value
+        names_by_value.setdefault(f"{value}  (was {before[name]})" if replaced else value, []).append(name)
+    lines = [f"{', '.join(names)} = {value}" for value, names in names_by_value.items()]
+    facts = [("" if index else "Environment", line) for index, line in enumerate(lines)]
+    terminal.print_facts([*plan_facts(plan), *facts], err=True)
     terminal.console(err=True).print()

@@ -39,4 +39,8 @@ def print_table(headings: Iterable[str], rows: Iterable[Iterable[Cell]]) -> None
         table.add_column(heading, overflow="fold")
     for row in rows:
         table.add_row(*(cell if isinstance(cell, Text) else text(cell) for cell in row))
-    console().print(table)
+    output = console()
+    for line in output.render_lines(table, pad=False):
+        joined = Text.assemble(*((segment.text, segment.style or "") for segment in line))
+        joined.rstrip()
+        output.print(joined, soft_wrap=True)

@@ -6,12 +6,13 @@ from blackwell_build import shell
 from blackwell_build.arch import Image
 from blackwell_build.arch.spelling import cmake_list
 from blackwell_build.findings import Finding, error, info, warning
+from blackwell_build.machine import Toolkit
 from blackwell_build.resolve.consumers import Consumer
 from blackwell_build.resolve.coverage import listed
 
 
 def limit_findings(
-    refused: Sequence[Image], result: Sequence[Image], consumer: Consumer, exact: bool
+    refused: Sequence[Image], result: Sequence[Image], consumer: Consumer, toolkit: Toolkit, exact: bool
 ) -> list[Finding]:
     findings = []
     gpus = {image.target.capability for image in result}
@@ -20,11 +21,13 @@ def limit_findings(
         findings.append(error("consumer-limit", message, "name one GPU with --gpu."))
     if unknown := [gpu for gpu in gpus if gpu.number in consumer.lacks]:
         message = (
-            f"{consumer.name} has a fixed list of architectures, "
-            f"which lacked {listed(unknown)} when last checked."
+            f"{consumer.name} has a fixed list of GPUs, and not every release of it takes {listed(unknown)}."
         )
         findings.append(warning("consumer-limit", message))
-
+    for target, release in consumer.drops:
+        if toolkit.version[:2] == release and any(image.target == target for image in result):
+            message = f"{consumer.name} leaves {target} out of the build under CUDA {toolkit.release}."
+            findings.append(error("consumer-limit", message, "pass the flags of --format nvcc in cuda_args."))
     if refused:
         findings.append(_cannot_spell(refused, result, consumer, exact))
     return findings

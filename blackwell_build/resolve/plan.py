@@ -63,9 +63,11 @@ def _architectures(
     if request.exact:
         typed = tuple(dict.fromkeys(image for entry in entries for image in entry.images))
         refused = [image for image in typed if not consumer.can_spell(image, typed)]
-        return typed, findings + judge(typed, result) + limit_findings(refused, result, consumer, exact=True)
+        return typed, findings + judge(typed, result) + limit_findings(
+            refused, result, consumer, toolkit, exact=True
+        )
 
     findings += rewrite_findings(request, result)
     refused = [image for image in ideal if image not in result]
-    findings += limit_findings(refused, result, consumer, exact=False)
+    findings += limit_findings(refused, result, consumer, toolkit, exact=False)
     return result, findings + narrowing_findings(entries, request, result, toolkit)

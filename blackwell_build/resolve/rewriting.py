@@ -76,7 +76,10 @@ def _can_build(
 ) -> bool:
     if image.target.suffix == "f" and (image.target not in targets or "f" not in consumer.suffixes):
         return False
-    return image.kind == "sass" or (fallback != "none" and consumer.ptx not in ("never", "always"))
+    if image.kind == "sass":
+        return True
+    refused = image.target.suffix == "a" and not consumer.takes_a_ptx
+    return fallback != "none" and consumer.ptx not in ("never", "always") and not refused
 
 
 def _stand_ins(image: Image, gpus: set[Capability], kept: set[Image], typed: set[Image]) -> set[Image]:

@@ -64,3 +64,14 @@ def run_cli(*arguments, env=None, cwd=None, stdin=b""):
     ran = Ran(done.returncode, done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace"))
     assert "Traceback" not in ran.stderr, ran.stderr
     return ran
+
+
+NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
+# For the `pretend` fixture.
+RTX_5060_TI = "NVIDIA GeForce RTX 5060 Ti,12,0,2d04"
+RTX_3090 = "NVIDIA GeForce RTX 3090,8,6,2204"
+GB10 = "NVIDIA GB10,12,1,2e12"
+
+
+def path_with(*folders):
+    return os.pathsep.join([*map(str, folders), os.environ["PATH"]])
