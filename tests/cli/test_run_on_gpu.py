@@ -8,7 +8,7 @@ from blackwell_build.probe import probe_gpus
 # No header of PyTorch's is included, which would add a minute and test nothing more.
 EXTENSION = """
 __global__ void report(int* out) {
-#if defined(__CUDA_ARCH_FEAT_SM90_ALL) || defined(__CUDA_ARCH_FEAT_SM120_ALL) || defined(__CUDA_ARCH_SPECIFIC__)
+#if defined(__CUDA_ARCH_FEAT_SM90_ALL) || defined(__CUDA_ARCH_SPECIFIC__)
   out[1] = 1;
 #endif
 #ifdef __CUDA_ARCH__
