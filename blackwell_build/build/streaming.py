@@ -8,12 +8,20 @@ import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from types import FrameType
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 _CHUNK = 1 << 16
 # A daemon that the command started, such as sccache's, may hold the pipes open for good.
 _QUIET_SECONDS = 0.5
+_BROKEN_PIPE = 141
 _FORWARDED = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2", "SIGBREAK")
+
+
+class Ended(NamedTuple):
+    """`status` is as a shell gives it: 128 + N after signal N."""
+
+    status: int
+    was_stopped: bool
 
 
 class _Pump(threading.Thread):
@@ -70,8 +78,7 @@ def _channel(destination: int) -> tuple[int, int]:
 
 def stream(
     command: Sequence[str], environment: Mapping[str, str], log: BinaryIO, *, keep_stdout_clear: bool
-) -> int:
-    """Gives the exit status as a shell would: 128 + N after signal N."""
+) -> Ended:
     pumps = [_Pump(2 if keep_stdout_clear else 1, log), _Pump(2, log)]
     for pump in pumps:
         pump.start()
@@ -83,23 +90,27 @@ def stream(
     finally:
         for pump in pumps:
             os.close(pump.inlet)
-    with _forwarding_signals(child):
+    with _forwarding_signals(child) as received:
         status = child.wait()
     for pump in pumps:
         pump.drain()
-    return status if status >= 0 else 128 - status
+    status = status if status >= 0 else 128 - status
+    return Ended(status, bool(received) or status == _BROKEN_PIPE)
 
 
 @contextmanager
-def _forwarding_signals(child: subprocess.Popen[bytes]) -> Iterator[None]:
+def _forwarding_signals(child: subprocess.Popen[bytes]) -> Iterator[list[int]]:
+    received: list[int] = []
+
     def forward(number: int, _frame: FrameType | None) -> None:
+        received.append(number)
         if not _came_from_keyboard(number):
             child.send_signal(number)
 
     numbers = [getattr(signal, name) for name in _FORWARDED if hasattr(signal, name)]
     previous = {number: signal.signal(number, forward) for number in numbers}
     try:
-        yield
+        yield received
     finally:
         for number, handler in previous.items():
             signal.signal(number, handler)

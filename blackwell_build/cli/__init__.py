@@ -76,6 +76,6 @@ def main() -> NoReturn:
         wrong.show()
         sys.exit(Exit.BAD_INPUT)
     except click.Abort:
-        fail(error("interrupted", "Stopped by Ctrl-C."), Exit.INTERRUPTED, as_json)
+        fail(error("interrupted", "Stopped before it was done."), Exit.INTERRUPTED, as_json)
     except OSError as refused:
         fail(error("system-error", str(refused)), Exit.ERROR_FOUND, as_json)

@@ -93,7 +93,10 @@ def _configure(project: Project, shared: Shared, is_project: bool, with_preset: 
 
     outcome.command, changes = prepare_folder(call, plan)
     with tempfile.TemporaryFile() as log:
-        if stream(outcome.command, call.environment, log, keep_stdout_clear=shared.as_json):
+        status, was_stopped = stream(outcome.command, call.environment, log, keep_stdout_clear=shared.as_json)
+        if status and was_stopped:
+            raise click.Abort
+        if status:
             outcome.findings += explained(log, machine)
             return outcome
 

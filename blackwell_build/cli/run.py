@@ -27,9 +27,6 @@ from blackwell_build.resolve.consumers import CONSUMERS, UNKNOWN_CMAKE
 from blackwell_build.resolve.plan import Plan, plan_for
 from blackwell_build.resolve.request import Request
 
-# SIGHUP, SIGINT, SIGPIPE and SIGTERM.
-_STOPPED_BY_USER = (129, 130, 141, 143)
-
 
 @click.command(
     "run",
@@ -95,10 +92,12 @@ def _run(
     program = shutil.which(words[0], path=environment.get("PATH")) if sys.platform == "win32" else None
     with tempfile.TemporaryFile() as log:
         try:
-            status = stream([program or words[0], *words[1:]], environment, log, keep_stdout_clear=as_json)
+            status, was_stopped = stream(
+                [program or words[0], *words[1:]], environment, log, keep_stdout_clear=as_json
+            )
         except OSError as refused:
             status = Exit.NOT_FOUND if isinstance(refused, FileNotFoundError) else Exit.CANNOT_RUN
             return status, [error("system-error", f"{words[0]} cannot be started: {refused.strerror}.")]
         if status == 0:
             return status, installer_findings(words, log)
-        return status, [] if status in _STOPPED_BY_USER else explained(log, machine)
+        return status, [] if was_stopped else explained(log, machine)

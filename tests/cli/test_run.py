@@ -102,11 +102,12 @@ def test_output_streams_and_signals_are_passed_on(nvcc, tmp_path, number):
     waiting = script(tmp_path / "wait", f"trap 'exit 42' {number:d}; echo ready; while :; do sleep 0.1; done")
     command = cli_command("run", "--gpu=5090", "--", waiting)
     with subprocess.Popen(
-        command, env=cli_environment(), stdout=subprocess.PIPE, start_new_session=True
+        command, env=cli_environment(), stdout=subprocess.PIPE, stderr=subprocess.PIPE, start_new_session=True
     ) as ran:
         assert ran.stdout.readline() == b"ready\n"
         ran.send_signal(number)
         assert ran.wait(30) == 42
+        assert b"unrecognised" not in ran.stderr.read()
 
 
 def test_a_daemon_that_keeps_the_pipes_does_not_hold_it_up(nvcc, tmp_path):
