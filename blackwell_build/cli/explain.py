@@ -33,7 +33,7 @@ def command(log: Path | None, log_only: bool, shared: Shared) -> None:
 
     if log_only and (shared.nvcc or shared.cmake):
         raise BadInput("usage", "--log-only ignores this machine, so --nvcc and --cmake cannot go with it.")
-    if log is None and sys.stdin.isatty():
+    if (log in (None, _STDIN) and not sys.stdin) or (log is None and sys.stdin.isatty()):
         raise BadInput(
             "usage",
             "No log was given.",

@@ -11,7 +11,7 @@ from blackwell_build.explain.rules import RULES
 from blackwell_build.explain.scan import Scan, Sighting
 from blackwell_build.explain.setting import Setting
 from blackwell_build.explain.templates import cue_for, pattern_for
-from blackwell_build.findings import Finding, error, root_cause_first
+from blackwell_build.findings import Finding, error, has_error, root_cause_first
 from blackwell_build.machine import Machine
 
 CUES = {pattern_for(message): cue_for(message) for rule in RULES for message in rule.messages}
@@ -44,8 +44,8 @@ def diagnose(scan: Scan, machine: Machine | None = None, *, failed: bool = False
     first_of_each: dict[str, Finding] = {}
     for verdict in failures + wrong_builds + probes:
         first_of_each.setdefault(verdict.finding.code, _with_evidence(verdict))
-    if failed and not first_of_each:
-        return [_silent_failure(scan)]
+    if failed and not has_error(first_of_each.values()):
+        first_of_each["unrecognised"] = _silent_failure(scan)
     return root_cause_first(first_of_each.values())
 
 

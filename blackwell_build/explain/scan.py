@@ -14,6 +14,9 @@ from blackwell_build.explain.text import LOOK_BACK, Window, windows
 _MOST_VARIETIES = 24
 _MOST_MENTIONS = 2000
 _LONGEST_FIELD = 300
+# RE2 builds its automata as the text calls for them, and starts again when they outgrow these.
+_KIB_FOR_THE_CUES = 24 * 1024
+_KIB_FOR_A_PATTERN = 1024
 _MARGIN = 200
 # After a repeat, a pattern rests for this share of the log since its last news.
 _REST = 16
@@ -141,22 +144,22 @@ def _unwrapped(value: bytes) -> str:
     return re.sub(r"\n *", "", _text(value[:_LONGEST_FIELD])).strip()
 
 
-def _options() -> Any:
+def _options(kib: int) -> Any:
     options = re2.Options()
     options.encoding = re2.Options.Encoding.LATIN1
-    options.max_mem = 24 << 20
+    options.max_mem = kib * 1024
     options.log_errors = False
     return options
 
 
 @cache
 def _compiled(pattern: str) -> Any:
-    return re2.compile(pattern.encode(), _options())
+    return re2.compile(pattern.encode(), _options(_KIB_FOR_A_PATTERN))
 
 
 @cache
 def _pattern_set(patterns: tuple[str, ...]) -> Any:
-    together = re2.Set.SearchSet(_options())
+    together = re2.Set.SearchSet(_options(_KIB_FOR_THE_CUES))
     for pattern in patterns:
         together.Add(pattern.encode())
     together.Compile()

@@ -9,7 +9,8 @@ from typing import BinaryIO, NamedTuple
 
 import re2
 
-_BLOCK = 256 * 1024
+# Larger blocks are no quicker, and fragment the heap when the text is not all ASCII.
+_BLOCK = 32 * 1024
 # A window repeats this much of the one before it, so that a message keeps the command above it.
 LOOK_BACK = 8 * 1024
 # A message that starts this near a window's end may be cut short, so it is left to the next window.

@@ -32,7 +32,7 @@ def test_distinct_errors_hide_no_cause(explain):
 
 
 def test_a_message_is_whole_wherever_the_reads_end(explain):
-    for lines in range(25_990, 26_230, 3):
+    for lines in range(3_000, 3_300):
         (finding,) = explain("[1/9] cc.\n" * lines + REFUSAL + "done\n" * 999)
         assert "120a" in finding.message and f"line {lines + 1}: nvcc" in finding.message
 
@@ -70,6 +70,14 @@ def test_every_template_matches_its_own_words():
             r"\\(.)", r"\1", words.replace(" ... ", " and so on\n").replace("^", "").replace("$", "")
         )
         assert pattern_for(template) in read_log(io.BytesIO(words.encode())).sightings, template
+
+
+def test_a_release_that_miscompiles_is_a_warning(explain):
+    log = "-- The CUDA compiler identification is NVIDIA {}\n-- CMAKE_CUDA_ARCHITECTURES={}\n"
+    assert [(each.code, each.severity) for each in explain(log.format("13.2.78", "120a"))] == [
+        ("toolkit-miscompiles", "warning")
+    ]
+    assert explain(log.format("13.2.86", "120a")) == explain(log.format("13.2.78", "89")) == []
 
 
 _VALUES = [

@@ -28,6 +28,15 @@ def _no_image(case: Case) -> Finding:
     return error("binary-lacks-arch", message, *fixes.build_for_own_gpu(setting, advice))
 
 
+def _jit_failed(case: Case) -> Finding:
+    message = (
+        "The program has no machine code for this GPU, and its PTX does not assemble for it. The usual "
+        "causes are FP4 instructions in plain PTX, and over 48 KiB of static shared memory in `f` PTX."
+    )
+    fix = fixes.build_for_own_gpu(case.setting, "Build machine code for the GPU.")
+    return error("binary-lacks-arch", message, *fix)
+
+
 def _torch_lacks_gpu(case: Case) -> Finding | None:
     targets = listed_flags(case["sm"] or case["version"]).targets
     if not targets:
@@ -92,6 +101,7 @@ RULES = [
         "cudaErrorInvalidDeviceFunction",
         weight=Weight.SYMPTOM,
     ),
+    rule(_jit_failed, "a PTX JIT compilation failed", weight=Weight.SYMPTOM),
     rule(
         _torch_lacks_gpu,
         "with CUDA capability sm_{sm} is not compatible with the current PyTorch",

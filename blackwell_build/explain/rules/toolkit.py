@@ -1,10 +1,10 @@
 """The toolkit is absent, incomplete, or mixed from several releases."""
 
 from blackwell_build import shell
-from blackwell_build.arch.releases import parse_version
+from blackwell_build.arch.releases import MISCOMPILES_SM120, parse_version
 from blackwell_build.explain import fixes
 from blackwell_build.explain.rule import Case, Judge, Weight, rule
-from blackwell_build.findings import Finding, error
+from blackwell_build.findings import Finding, error, warning
 
 
 def _missing(case: Case) -> Finding:
@@ -77,7 +77,20 @@ def _part_missing(case: Case) -> Finding:
     return error("toolkit-incomplete", message, *fix)
 
 
+def _miscompiles(case: Case) -> Finding | None:
+    gpus = [*case.setting.gpus, *(target.capability for target in case.flags.targets)]
+    if parse_version(case["version"]) not in MISCOMPILES_SM120 or all(gpu.major != 12 for gpu in gpus):
+        return None
+    message = f"nvcc {case['version']} is reported to give wrong numbers on 12.x GPUs."
+    return warning("toolkit-miscompiles", message, "Use 13.2.86 or newer.")
+
+
 RULES = [
+    rule(
+        _miscompiles,
+        "<CUDA compiler identification is NVIDIA |release 13.2, V>{version}",
+        weight=Weight.WRONG_BUILD,
+    ),
     rule(
         _missing,
         "No CMAKE_CUDA_COMPILER could be found",
