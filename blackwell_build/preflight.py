@@ -9,6 +9,7 @@ from blackwell_build import shell
 from blackwell_build.arch import Capability, Image, support
 from blackwell_build.arch.spelling import cmake_list
 from blackwell_build.arch.targets import FIRST_WITH_F
+from blackwell_build.emit.tools import Tools
 from blackwell_build.findings import Finding, error, info, warning
 from blackwell_build.kernel_families import expected_instruction, expected_path
 from blackwell_build.resolve.plan import Plan
@@ -41,6 +42,7 @@ class Preflight:
 
     plan: Plan
     findings: list[Finding]
+    tools: Tools | None = None
     library: Path | None = None
     was_cached: bool = False
     kernels: list[Kernel] = field(default_factory=list)
@@ -80,6 +82,10 @@ def find_kernels(
     return kernels, findings
 
 
+def device_label(device: DeviceResult) -> str:
+    return f"{device.device_name} ({device.compute_capability})" if device.device_name else "a GPU"
+
+
 def passed_over(device: DeviceResult, images: Sequence[Image]) -> DeviceResult:
     """A GPU that was not built for has not failed: a builder's own GPU need not be among the targets."""
     if (
@@ -92,7 +98,7 @@ def passed_over(device: DeviceResult, images: Sequence[Image]) -> DeviceResult:
 
 
 def device_findings(device: DeviceResult, images: Sequence[Image], require_gpu: bool) -> list[Finding]:
-    name = f"{device.device_name} ({device.compute_capability})" if device.device_name else "a GPU"
+    name = device_label(device)
     cause = _CAUSES.get(device.cuda_error or "")
     if device.status == "not-run":
         report = error if require_gpu else warning

@@ -5,10 +5,12 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+_GRACE_SECONDS = 2
 _running: set[subprocess.Popen[bytes]] = set()
 
 
@@ -43,10 +45,14 @@ def _stop(child: subprocess.Popen[bytes]) -> None:
         subprocess.run(["taskkill", "/F", "/T", "/PID", str(child.pid)], capture_output=True)
         return
     # SIGTERM comes first because Ninja must pass it on: its compilers have process groups of their own.
-    for signal_number in (signal.SIGTERM, signal.SIGKILL):
-        with suppress(ProcessLookupError, PermissionError, subprocess.TimeoutExpired):
-            os.killpg(child.pid, signal_number)
-            child.wait(1)
+    with suppress(ProcessLookupError, PermissionError):  # The whole group has ended.
+        os.killpg(child.pid, signal.SIGTERM)
+        deadline = time.monotonic() + _GRACE_SECONDS
+        while time.monotonic() < deadline:
+            time.sleep(0.01)
+            child.poll()
+            os.killpg(child.pid, 0)
+        os.killpg(child.pid, signal.SIGKILL)
 
 
 @atexit.register

@@ -2,8 +2,8 @@
 #                                   [FALLBACK none|family|forward] [EXACT] [ALLOW_JIT] [FORCE])
 #
 # Sets CMAKE_CUDA_ARCHITECTURES in the caller's scope to what `blackwell-build resolve` gives for the options of
-# the same names. With no GPUs named, it takes the user's CMAKE_CUDA_ARCHITECTURES, then CUDAARCHS, then the
-# detected GPUs, then the portable list. An error finding stops the configure.
+# the same names. With no GPUs named, it takes the user's CMAKE_CUDA_ARCHITECTURES, then CUDAARCHS, then
+# pyproject.toml, then the detected GPUs, then the portable list. An error finding stops the configure.
 #
 # Called before enable_language(CUDA), it also chooses the toolkit, which may be NVIDIA's wheels.
 function(blackwell_build_set_architectures)
@@ -41,7 +41,8 @@ function(blackwell_build_set_architectures)
   endforeach()
 
   _blackwell_build_find_resolver(resolver)
-  execute_process(COMMAND ${resolver} cmake-settings ${options} RESULT_VARIABLE failed OUTPUT_VARIABLE settings)
+  execute_process(COMMAND ${resolver} cmake-settings ${options} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+                  RESULT_VARIABLE failed OUTPUT_VARIABLE settings)
   if(failed)
     message(FATAL_ERROR "blackwell-build found no CUDA settings that work; its findings are above.")
   endif()

@@ -17,7 +17,7 @@ _SETTINGS_THAT_STEER_BUILDS = ("CUDAARCHS", "CUDACXX", "CUDAFLAGS", "CMAKE_ARGS"
 @pytest.fixture(scope="session", autouse=True)
 def _private_environment(tmp_path_factory):
     os.environ["BLACKWELL_BUILD_CACHE"] = str(tmp_path_factory.mktemp("cache"))
-    for name in _SETTINGS_THAT_STEER_BUILDS:
+    for name in (*_SETTINGS_THAT_STEER_BUILDS, "GITHUB_ACTIONS"):
         os.environ.pop(name, None)
 
 

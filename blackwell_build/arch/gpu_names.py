@@ -44,7 +44,7 @@ _AMBIGUOUS = {
     r"(jetson)": ("Jetson Thor", "Jetson Orin", "Jetson Xavier"),
 }
 
-_WELL_KNOWN = (
+WELL_KNOWN = (
     *("RTX 5090", "RTX 5080", "RTX 5070", "RTX 5060", "RTX 5050", "RTX PRO 6000", "RTX 4090", "RTX 3090"),
     *("DGX Spark", "GB10", "B200", "GB200", "B300", "Jetson Thor", "H100", "H200", "L40S", "A100", "T4"),
 )
@@ -89,7 +89,7 @@ def capability_of(name: str) -> Capability:
 
     from difflib import get_close_matches
 
-    nearest = get_close_matches(name[:60].upper(), _WELL_KNOWN, n=3, cutoff=0)
+    nearest = get_close_matches(name[:60].upper(), WELL_KNOWN, n=3, cutoff=0)
     raise BadInput("gpu-unknown", f"{shown} is not a GPU that this release knows.", _choose_from(nearest))
 
 

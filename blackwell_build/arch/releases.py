@@ -32,6 +32,8 @@ OLDEST_DRIVER = {11: 450, 12: 525, 13: 580}
 FIRST_DRIVER_WITH_COMPRESSION = 550
 FIRST_LTO_KEEPING_SUFFIX: Version = (13, 2)
 FIRST_NEEDING_CONFORMING_PREPROCESSOR: Version = (13, 2)
+# The first toolkit whose headers agree with glibc 2.41 (sinpi, cospi) and 2.42 (rsqrt).
+FIRST_AGREEING_WITH_GLIBC: dict[str, Version] = {"sinpi": (13, 0), "cospi": (13, 0), "rsqrt": (13, 2)}
 # Wrong numbers from llama.cpp's IQ kernels on sm_120 (its issue 28581); 13.2.86 is clean.
 MISCOMPILES_SM120: frozenset[Version] = frozenset({(13, 2, 51), (13, 2, 78)})
 

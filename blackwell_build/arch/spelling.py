@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from blackwell_build.arch.targets import FIRST_WITH_A, FIRST_WITH_F, Image, Kind, Target
+from blackwell_build.arch.targets import FIRST_WITH_A, Image, Kind, Target
 from blackwell_build.findings import BadInput
 
 KEYWORDS = ("native", "all", "all-major")
@@ -45,7 +45,7 @@ def _parse_entry(word: str) -> Entry:
     if not match:
         raise not_an_architecture(word, _COMMON_NUMBERS)
     target = Target(int(match["major"] + match["minor"]), match["suffix"])
-    if target.number < {"": 0, "a": FIRST_WITH_A, "f": FIRST_WITH_F}[target.suffix]:
+    if target.lacks_such_suffix:
         nearest = [f"{target.number}a"] * (target.number >= FIRST_WITH_A) + [str(target.number)]
         raise BadInput("arch-invalid", f"There is no target {target}.", f"use {' or '.join(nearest)}.")
 

@@ -51,6 +51,10 @@ class Target(NamedTuple):
         return cls(gpu.number, "a" if gpu.number >= FIRST_WITH_A else "")
 
     @property
+    def lacks_such_suffix(self) -> bool:
+        return self.number < {"": 0, "a": FIRST_WITH_A, "f": FIRST_WITH_F}[self.suffix]
+
+    @property
     def capability(self) -> Capability:
         return Capability.of(self.number)
 

@@ -5,7 +5,6 @@ import json
 import os
 import shutil
 import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -16,7 +15,6 @@ from blackwell_build import folders
 _MANIFEST = "manifest.json"
 _MOST_ENTRIES = 32
 _DRAFT_PREFIX = "draft-"
-_ABANDONED_AFTER_SECONDS = 6 * 3600
 
 
 @dataclass(frozen=True)
@@ -48,16 +46,26 @@ def look_up(key: str) -> Library | None:
 
 
 @contextmanager
+def sole_use() -> Iterator[None]:
+    """Writers take turns: a compile fills the machine, and the one before may have made the same entry."""
+    from filelock import FileLock
+
+    with FileLock(folders.cache_root() / "lock"):
+        yield
+
+
+@contextmanager
 def draft_folder() -> Iterator[Path]:
-    """A private folder on the cache's file system, removed afterwards."""
-    with tempfile.TemporaryDirectory(
-        prefix=_DRAFT_PREFIX, dir=folders.cache("kernels"), ignore_cleanup_errors=True
-    ) as folder:
-        yield Path(folder)
+    """A scratch folder on the cache's file system. Call it within `sole_use`."""
+    folder = folders.cache("kernels")
+    for left_by_a_kill in folder.glob(f"{_DRAFT_PREFIX}*"):
+        shutil.rmtree(left_by_a_kill, ignore_errors=True)
+    with tempfile.TemporaryDirectory(prefix=_DRAFT_PREFIX, dir=folder, ignore_cleanup_errors=True) as draft:
+        yield Path(draft)
 
 
 def store(key: str, draft: Path, built: Path, instructions: dict[str, dict[str, int]]) -> Library:
-    """The entry appears by one rename. If another process got there first, its entry stands."""
+    """The entry appears by one rename, so readers need no lock."""
     staged, entry = draft / "entry", draft.with_name(key)
     staged.mkdir()
     library = built.rename(staged / built.name)
@@ -67,24 +75,11 @@ def store(key: str, draft: Path, built: Path, instructions: dict[str, dict[str, 
         "sha256": _digest(library, instructions),
     }
     (staged / _MANIFEST).write_text(json.dumps(manifest))
-    if entry.exists() and not look_up(key):
-        with suppress(FileNotFoundError):
-            entry.rename(draft / "damaged")
-    try:
-        staged.rename(entry)
-    except OSError:
-        if not look_up(key):
-            raise
-    _evict(entry.parent)
+    with suppress(FileNotFoundError):
+        entry.rename(draft / "damaged")
+    staged.rename(entry)
+
+    others = [each for each in entry.parent.iterdir() if each not in (draft, entry)]
+    for unused in sorted(others, key=lambda each: -each.stat().st_mtime)[_MOST_ENTRIES - 1 :]:
+        shutil.rmtree(unused, ignore_errors=True)
     return Library(entry / library.name, instructions, was_cached=False)
-
-
-def _evict(folder: Path) -> None:
-    with suppress(OSError):  # Another process is evicting too.
-        newest_first = sorted(folder.iterdir(), key=lambda entry: -entry.stat().st_mtime)
-        drafts = [entry for entry in newest_first if entry.name.startswith(_DRAFT_PREFIX)]
-        abandoned = [
-            entry for entry in drafts if time.time() - entry.stat().st_mtime > _ABANDONED_AFTER_SECONDS
-        ]
-        for entry in abandoned + [entry for entry in newest_first if entry not in drafts][_MOST_ENTRIES:]:
-            shutil.rmtree(entry, ignore_errors=True)

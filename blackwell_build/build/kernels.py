@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+import subprocess
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -13,6 +14,7 @@ from blackwell_build.build.kernel_cache import Library
 from blackwell_build.emit.cmake_variables import HOOK, cache_variables, definitions
 from blackwell_build.emit.tools import Tools
 from blackwell_build.machine import CMake
+from blackwell_build.probe.asking import Background
 from blackwell_build.probe.cmake import find_ninja
 from blackwell_build.probe.resources import compile_jobs
 from blackwell_build.processes import child_process
@@ -28,6 +30,7 @@ _VARIABLES_THAT_CHANGE_CODE = (
     *("CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "INCLUDE", "LIB", "CMAKE_TOOLCHAIN_FILE"),
 )
 _CONFIGURED, _COMPILED = 0.2, 0.95
+TIME_LIMIT = 900.0
 
 
 class BuildFailed(Exception):
@@ -46,34 +49,57 @@ def build_kernels(
     key = _key(plan, cmake, variables, environment)
     if cached := kernel_cache.look_up(key):
         return cached
+    progress("Configuring", 0)
+    with kernel_cache.sole_use():
+        if built_meanwhile := kernel_cache.look_up(key):
+            return built_meanwhile
+        with kernel_cache.draft_folder() as draft:
+            library = _compile(cmake, variables, environment, draft, progress)
+            progress("Disassembling", _COMPILED)
+            return kernel_cache.store(key, draft, library, _instructions(library, tools))
 
+
+def _compile(
+    cmake: CMake, variables: dict[str, str], environment: dict[str, str], draft: Path, progress: OnProgress
+) -> Path:
+    if ninja := find_ninja():
+        variables = variables | {"CMAKE_GENERATOR": "Ninja", "CMAKE_MAKE_PROGRAM": ninja.as_posix()}
+    environment = environment | {"NINJA_STATUS": "[%f/%t] ", "LC_ALL": "C"}
+    build = draft / "build"
+    _run(
+        [cmake.path, "-S", folders.bundled("kernels"), "-B", build, *definitions(variables)],
+        environment,
+        progress,
+    )
+    progress("Compiling", _CONFIGURED)
+    _run([cmake.path, "--build", build, "--parallel", str(compile_jobs())], environment, progress)
+    return build / _LIBRARY
+
+
+def _instructions(library: Path, tools: Tools) -> dict[str, dict[str, int]]:
     from blackwell_build.binary.disassembly import instructions
 
-    if ninja := find_ninja():
-        variables |= {"CMAKE_GENERATOR": "Ninja", "CMAKE_MAKE_PROGRAM": ninja.as_posix()}
-    with kernel_cache.draft_folder() as draft:
-        environment |= {"NINJA_STATUS": "[%f/%t] ", "LC_ALL": "C"}
-        build = draft / "build"
-        progress("Configuring", 0)
-        configure = ["-S", str(folders.bundled("kernels")), "-B", str(build), *definitions(variables)]
-        _run([cmake.path, *configure], environment, progress)
-        progress("Compiling", _CONFIGURED)
-        _run([cmake.path, "--build", build, "--parallel", str(compile_jobs())], environment, progress)
-        progress("Disassembling", _COMPILED)
-        found = instructions(build / _LIBRARY, toolkit_bin=tools.root / "bin")
-        by_target = {str(target): dict(counts) for target, counts in found.items()}
-        return kernel_cache.store(key, draft, build / _LIBRARY, by_target)
+    found = instructions(library, toolkit_bin=tools.root / "bin")
+    return {str(target): dict(counts) for target, counts in found.items()}
 
 
 def _run(command: Sequence[str | Path], environment: Mapping[str, str], progress: OnProgress) -> None:
-    log = []
-    with child_process(command, environment) as child:
+    log: list[bytes] = []
+
+    def follow(child: subprocess.Popen[bytes]) -> int:
         for line in child.stdout or ():
             log.append(line)
             if step := re.match(rb"\[(\d+)/(\d+)\] ", line):
                 progress("Compiling", _CONFIGURED + (_COMPILED - _CONFIGURED) * int(step[1]) / int(step[2]))
-        if child.wait():
-            raise BuildFailed(b"".join(log))
+        return child.wait()
+
+    with child_process(command, environment) as child:
+        try:
+            failed = Background(lambda: follow(child)).result(TIME_LIMIT)
+        except TimeoutError:
+            raise BuildFailed(f"error: the compiler was stopped after {TIME_LIMIT:g} s\n".encode()) from None
+    if failed:
+        raise BuildFailed(b"".join(log))
 
 
 def _key(plan: Plan, cmake: CMake, variables: Mapping[str, str], environment: Mapping[str, str]) -> str:

@@ -14,6 +14,7 @@ from blackwell_build.build.files import write_atomically
 from blackwell_build.build.wheel_toolkit import link_driver_stub, link_toolkit
 from blackwell_build.emit.tools import Tools
 from blackwell_build.machine import Machine, Toolkit
+from blackwell_build.probe.asking import ask
 from blackwell_build.resolve.plan import Plan
 from blackwell_build.resolve.toolchain import needs_conforming_preprocessor
 
@@ -36,14 +37,13 @@ def prepare_tools(plan: Plan, machine: Machine) -> Tools:
     if toolkit.from_wheels:
         root = link_toolkit(toolkit, _folder_for(toolkit), compiler)
         nvcc, libraries = root / "bin/nvcc", root / "lib"
-    stubs = [folder / "stubs/libcuda.so" for folder in (libraries, *root.glob("targets/*/lib")) if folder]
-    stub = next(filter(Path.exists, stubs), None)
+    stub = next(libraries.glob("stubs/libcuda.so"), None) if libraries else None
     return Tools(
         nvcc,
         root,
         _programs(toolkit, nvcc),
         host_compiler=compiler.path if compiler and compiler != machine.compiler else None,
-        rpath=toolkit.library_dir if toolkit.from_wheels or _is_conda(toolkit) else None,
+        rpath=toolkit.library_dir if _is_off_the_loaders_path(toolkit) else None,
         driver_stub=link_driver_stub(stub, _folder_for(toolkit)) if stub and not _has_driver() else None,
     )
 
@@ -53,8 +53,13 @@ def _folder_for(toolkit: Toolkit) -> Path:
     return folders.cache("toolkits") / f"cuda-{toolkit.release}-{digest[:8]}"
 
 
-def _is_conda(toolkit: Toolkit) -> bool:
-    return (toolkit.root / "conda-meta").is_dir()
+def _is_off_the_loaders_path(toolkit: Toolkit) -> bool:
+    """CMake gives the compiler's own libraries no RPATH, so programs would load another runtime, or none."""
+    runtime = f"libcudart.so.{toolkit.version[0]}"
+    if not toolkit.library_dir or not (toolkit.library_dir / runtime).exists():
+        return False
+    loaded = re.search(rf"\s{re.escape(runtime)} \(.*\) => (.+)", ask("/sbin/ldconfig", "-p").text)
+    return not loaded or Path(loaded[1]).resolve() != (toolkit.library_dir / runtime).resolve()
 
 
 def _has_driver() -> bool:

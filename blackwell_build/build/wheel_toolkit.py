@@ -1,6 +1,7 @@
 """Gives NVIDIA's wheels the layout of an installed toolkit, as a folder of links."""
 
 import re
+import shutil
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -14,6 +15,8 @@ _CUDA_ERROR_STUB_LIBRARY = 34
 def link_toolkit(toolkit: Toolkit, folder: Path, compiler: HostCompiler | None) -> Path:
     """Adds whatever links are missing, so it is safe to repeat and picks up wheels installed since."""
     wheels = toolkit.root
+    if not folder.exists():
+        _remove_those_of_deleted_wheels(folder.parent)
     (folder / "lib/stubs").mkdir(parents=True, exist_ok=True)
     (folder / "bin").mkdir(exist_ok=True)
     # nvcc takes the folder above the name that it was called by as its root.
@@ -27,6 +30,13 @@ def link_toolkit(toolkit: Toolkit, folder: Path, compiler: HostCompiler | None) 
     if compiler and not stub.exists():
         _compile_driver_stub(stub, read_text(wheels / "include/cuda.h"), compiler)
     return folder
+
+
+def _remove_those_of_deleted_wheels(parent: Path) -> None:
+    """pip's isolated builds install the wheels in a new place each time."""
+    for nvcc in [folder / "bin/nvcc" for folder in parent.iterdir()]:
+        if nvcc.is_symlink() and not nvcc.exists():
+            shutil.rmtree(nvcc.parents[1], ignore_errors=True)
 
 
 def link_driver_stub(stub: Path, folder: Path) -> Path:

@@ -13,7 +13,7 @@ from blackwell_build import folders
 from blackwell_build.cli.outcome import Exit, fail
 from blackwell_build.findings import BadInput, error
 
-COMMANDS = ("detect", "resolve", "configure", "preflight", "run", "explain", "inspect")
+COMMANDS = ("detect", "resolve", "configure", "preflight", "run", "explain", "inspect", "cache")
 _FOR_THE_CMAKE_PACKAGE = "cmake-settings"
 
 
@@ -63,7 +63,9 @@ def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # A pipe on Windows is cp1252.
-    signal.signal(signal.SIGTERM, _stop)
+    for number in filter(None, (signal.SIGTERM, getattr(signal, "SIGHUP", None))):
+        if signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, _stop)
     arguments = sys.argv[1:]
     as_json = "--json" in (arguments[: arguments.index("--")] if "--" in arguments else arguments)
     try:

@@ -20,6 +20,7 @@ from blackwell_build.cli.planning import forced, survey
 from blackwell_build.findings import BadInput, excused, has_error
 from blackwell_build.machine import CMake
 from blackwell_build.report.configure import Configured
+from blackwell_build.report.plan import plan_outputs
 from blackwell_build.resolve.choosing import resolve
 
 
@@ -68,12 +69,14 @@ def command(
             project.source
         )  # A file that cannot be extended is refused before anything changes.
     outcome = _configure(project, shared, is_project, with_preset)
-    finish(outcome.findings, shared.as_json, outcome.keys(), outcome.show)
+    outputs = plan_outputs(outcome.plan, outcome.tools, outcome.findings)
+    finish(outcome.findings, shared.as_json, outcome.keys(), outcome.summary(), outputs=outputs)
 
 
 def _configure(project: Project, shared: Shared, is_project: bool, with_preset: bool) -> Configured:
     machine, request = survey(
         shared,
+        folder=project.source,
         variables=project.standing_variables,
         environment=project.environment,
         previous_nvcc=project.previous_nvcc,
@@ -85,7 +88,7 @@ def _configure(project: Project, shared: Shared, is_project: bool, with_preset: 
     if has_error(outcome.findings) or not cmake:
         return outcome
 
-    tools = prepare_tools(plan, machine)
+    tools = outcome.tools = prepare_tools(plan, machine)
     call = plan_call(project, plan, tools, cmake)
     if not is_project:
         outcome.command = [_name_of(cmake), "-S", ".", "-B", "build", *call.arguments()]
@@ -94,6 +97,7 @@ def _configure(project: Project, shared: Shared, is_project: bool, with_preset: 
     outcome.command, changes = prepare_folder(call, plan)
     with tempfile.TemporaryFile() as log:
         status, was_stopped = stream(outcome.command, call.environment, log, keep_stdout_clear=shared.as_json)
+        click.echo(err=True)
         if status and was_stopped:
             raise click.Abort
         if status:

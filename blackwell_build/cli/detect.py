@@ -8,7 +8,8 @@ from blackwell_build.cli.outcome import Exit, finish
 from blackwell_build.cli.planning import survey
 from blackwell_build.findings import BadInput, Finding
 from blackwell_build.machine import Machine
-from blackwell_build.report.detect import machine_keys, show_machine
+from blackwell_build.report.detect import machine_keys, machine_summary
+from blackwell_build.report.findings import echo
 from blackwell_build.resolve.choosing import resolve
 from blackwell_build.resolve.cmake import cmake_findings
 from blackwell_build.resolve.plan import Plan
@@ -17,8 +18,9 @@ _VARIABLES_THAT_GIVE_ORDERS = ("CUDACXX", "CUDAARCHS")
 
 
 @click.command("detect", short_help="Show GPUs, driver and toolchain, and what is wrong.")
+@click.option("--markdown", is_flag=True, help="Print it for a bug report, without your name or GPU UUIDs.")
 @resolving_options
-def command(shared: Shared) -> None:
+def command(shared: Shared, markdown: bool) -> None:
     """Show the GPUs, driver, toolkits, C++ compiler and CMake, what is wrong with
     them, and the architectures that would be built.
 
@@ -26,11 +28,19 @@ def command(shared: Shared) -> None:
     Examples:
       blackwell-build detect
       blackwell-build detect --json > gpu.json     # a machine file, for --machine
+      blackwell-build detect --markdown
     """
+    if markdown and shared.as_json:
+        raise click.UsageError("Choose --markdown or --json.")
     machine, plan = _survey_despite_bad_variables(shared)
     plan = replace(plan, findings=(*plan.findings, *cmake_findings(machine, plan)))
-    keys = machine_keys(machine, plan)
-    finish(plan.findings, shared.as_json, keys, lambda: show_machine(machine, plan), status=Exit.FINE)
+    summary = machine_summary(machine, plan)
+    if markdown:
+        from blackwell_build.report.bug_report import bug_report
+
+        echo(bug_report(summary, plan.findings))
+    else:
+        finish(plan.findings, shared.as_json, machine_keys(machine, plan), summary, status=Exit.FINE)
 
 
 def _survey_despite_bad_variables(shared: Shared) -> tuple[Machine, Plan]:

@@ -9,8 +9,8 @@ from blackwell_build.cli.options import Shared, shared_options
 from blackwell_build.cli.outcome import Exit, finish
 from blackwell_build.cli.planning import chosen_hosts
 from blackwell_build.findings import BadInput, info
+from blackwell_build.resolve.request import BY_DEFAULT
 
-_BY_DEFAULT = "the portable list"
 _NO_GPU = info(
     "no-gpu",
     "No GPU is visible and none was named, so the verdicts are for the portable list.",
@@ -18,7 +18,7 @@ _NO_GPU = info(
 )
 
 
-@click.command()
+@click.command(short_help="Say which GPU code a binary holds, and where it runs.")
 @click.argument("paths", nargs=-1, type=click.Path(readable=False), metavar="PATH...")
 @click.option("--package", "packages", multiple=True, metavar="NAME", help="An installed Python package.")
 @click.option(
@@ -64,7 +64,7 @@ def command(
         toolkit_bin=shared.nvcc.parent if shared.nvcc else None,
     )
     findings = [*diagnose(inspection, require), *findings]
-    if source == _BY_DEFAULT:
+    if source == BY_DEFAULT:
         findings.append(_NO_GPU)
 
     def show() -> None:

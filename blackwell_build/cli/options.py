@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from blackwell_build.arch.gpu_names import WELL_KNOWN
 from blackwell_build.resolve.request import Fallback
 
 Command = Callable[..., None]
@@ -28,9 +29,21 @@ class Shared:
     force: bool = False
 
 
+def _gpu_names(_context: click.Context, _option: click.Parameter, typed: str) -> list[str]:
+    """Without spaces, which shells would split at."""
+    names = (name.lower().replace(" ", "-") for name in WELL_KNOWN)
+    return [name for name in names if name.startswith(typed.lower())]
+
+
 _PATH = click.Path(path_type=Path)
 _SHARED = (
-    click.option("--gpu", multiple=True, metavar="NAME", help='A GPU: "RTX 5090", b200, 12.1. Repeatable.'),
+    click.option(
+        "--gpu",
+        multiple=True,
+        metavar="NAME",
+        shell_complete=_gpu_names,
+        help='A GPU: "RTX 5090", b200, 12.1. Repeatable.',
+    ),
     click.option(
         "--arch", multiple=True, metavar="LIST", help='Architectures: 120, "89;120", sm_120, native.'
     ),

@@ -15,11 +15,13 @@ from blackwell_build.probe import probe_gpus, probe_machine
 from blackwell_build.resolve.expansion import PORTABLE_NUMBERS, expand
 from blackwell_build.resolve.plan import Plan
 from blackwell_build.resolve.request import Request, parse_lists, with_default, with_standing_list
+from blackwell_build.settings import FILE, Settings, read_settings
 
 
 def survey(
     shared: Shared,
     *,
+    folder: Path = Path(),
     variables: Mapping[str, str] = {},
     environment: Mapping[str, str] = os.environ,
     previous_nvcc: Path | None = None,
@@ -27,15 +29,14 @@ def survey(
     always_probe_gpus: bool = False,
     compiles: bool = True,
 ) -> tuple[Machine, Request]:
-    named = _request_from_options(shared)
-    request = with_standing_list(named, variables, environment)
+    request, is_named = _standing_request(shared, folder, variables, environment)
     machine = probe_machine(
         shared.nvcc,
         shared.cmake,
         variables=variables,
         environment=environment,
         previous_nvcc=previous_nvcc,
-        with_gpus=always_probe_gpus or named.is_empty or named.says("native"),
+        with_gpus=always_probe_gpus or not is_named or request.says("native"),
         with_compilers=compiles,
     )
     return machine, with_default(request, machine.host, earlier_list)
@@ -48,7 +49,7 @@ def forced(plan: Plan, shared: Shared) -> Plan:
 
 def chosen_hosts(shared: Shared) -> tuple[tuple[Host, ...], str, list[Finding]]:
     """The GPUs that the options stand for, with no toolkit asked; where they came from; and findings."""
-    request = with_standing_list(_request_from_options(shared), {}, os.environ)
+    request, _ = _standing_request(shared, Path(), {}, os.environ)
     local = probe_gpus() if request.is_empty or request.says("native") else Host()
     request = with_default(request, local)
     current = [number for number in KNOWN_NUMBERS if number >= PORTABLE_NUMBERS[0]]
@@ -63,25 +64,42 @@ def chosen_hosts(shared: Shared) -> tuple[tuple[Host, ...], str, list[Finding]]:
     return hosts, request.source, [*local.findings, *findings]
 
 
-def _request_from_options(shared: Shared) -> Request:
-    if shared.exact and (shared.fallback or shared.allow_jit):
+def _standing_request(
+    shared: Shared, folder: Path, variables: Mapping[str, str], environment: Mapping[str, str]
+) -> tuple[Request, bool]:
+    """From the options, else a variable, else the project's settings; and whether it was the options."""
+    settings = read_settings(folder)
+    steering = shared if shared.fallback or shared.exact or shared.allow_jit else settings
+    if steering.exact and (steering.fallback or steering.allow_jit):
         raise BadInput("usage", "--exact rewrites nothing, so --fallback and --allow-jit cannot go with it.")
+    empty = Request(fallback=steering.fallback, exact=steering.exact, allow_jit=steering.allow_jit)
+
     given = {
         "--gpu": shared.gpu,
         "--arch": shared.arch,
         "--machine": shared.machine,
         "--portable": shared.portable,
     }
-    entries, findings = parse_lists("--arch", shared.arch)
-    return Request(
-        source=" and ".join(option for option, value in given.items() if value),
+    if source := " and ".join(option for option, value in given.items() if value):
+        return _naming(empty, source, shared, Path()), True
+    request = with_standing_list(empty, variables, environment)
+    return _naming(empty, FILE, settings, folder) if request.is_empty else request, False
+
+
+def _naming(request: Request, source: str, choice: Shared | Settings, folder: Path) -> Request:
+    entries, findings = parse_lists(source, choice.arch)
+    try:
+        gpus = tuple(capability_of(name) for names in choice.gpu for name in _split_names(names))
+    except BadInput as bad:
+        raise bad.blaming(source) from None
+    hosts = tuple(_read_machine_file(folder / path) for path in choice.machine)
+    return replace(
+        request,
+        source=source,
         entries=entries,
-        gpus=tuple(capability_of(name) for names in shared.gpu for name in _split_names(names)),
-        hosts=tuple(map(_read_machine_file, shared.machine)),
-        portable=shared.portable,
-        fallback=shared.fallback,
-        exact=shared.exact,
-        allow_jit=shared.allow_jit,
+        gpus=gpus,
+        hosts=hosts,
+        portable=choice.portable,
         findings=findings,
     )
 
@@ -99,4 +117,6 @@ def _read_machine_file(path: Path) -> Host:
         with path.open("rb") as file:
             return host_from_json(file.read(LARGEST_FILE + 1), str(path))
     except OSError as refused:
-        raise BadInput("input-unreadable", f"--machine {path}: {refused.strerror}.") from None
+        raise BadInput(
+            "input-unreadable", f"The machine file {path} cannot be read: {refused.strerror}."
+        ) from None

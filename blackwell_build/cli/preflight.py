@@ -1,41 +1,72 @@
 import io
 import re
 from collections.abc import Sequence
+from pathlib import Path
 
 import click
 
 from blackwell_build.build.configure import choose_cmake
+from blackwell_build.build.files import write_atomically
 from blackwell_build.build.kernels import BuildFailed, OnProgress, build_kernels
 from blackwell_build.build.tools import prepare_tools
 from blackwell_build.cli.failure import explained
 from blackwell_build.cli.options import Shared, resolving_options
 from blackwell_build.cli.outcome import finish
 from blackwell_build.cli.planning import forced, survey
-from blackwell_build.findings import BadInput, has_error
+from blackwell_build.findings import BadInput, Finding, error, has_error
 from blackwell_build.kernel_families import FAMILIES
 from blackwell_build.machine import Machine
 from blackwell_build.preflight import Preflight, device_findings, find_kernels, no_gpu_finding, passed_over
-from blackwell_build.report.preflight import preflight_keys, show_preflight
+from blackwell_build.report.plan import plan_outputs
+from blackwell_build.report.preflight import preflight_keys, preflight_summary
 from blackwell_build.report.progress import progress_display
 from blackwell_build.resolve.choosing import resolve
+from blackwell_build.settings import read_settings
 
 
 @click.command("preflight", short_help="Compile, inspect and self-test FP4 kernels.")
+@click.option("--kernels", metavar="LIST", help=f"{', '.join(FAMILIES)} or all. The default is mxfp4.")
 @click.option(
-    "--kernels", default="mxfp4", metavar="LIST", help=f"{', '.join(FAMILIES)} or all. The default is mxfp4."
+    "--require-gpu/--no-require-gpu",
+    default=None,
+    help="Fail unless the self-test runs on every visible GPU.",
 )
-@click.option("--require-gpu", is_flag=True, help="Fail unless the self-test runs on every visible GPU.")
+@click.option(
+    "--junit",
+    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    help="Write a JUnit report too.",
+)
 @resolving_options
-def command(shared: Shared, kernels: str, require_gpu: bool) -> None:
+def command(shared: Shared, kernels: str | None, require_gpu: bool | None, junit: Path | None) -> None:
     """Compile the bundled kernels for the resolved architectures, find the
     expected instruction in their machine code, and test them on each visible GPU.
 
     \b
     Examples:
       blackwell-build preflight --arch 120
-      blackwell-build preflight --require-gpu
+      blackwell-build preflight --require-gpu --junit preflight.xml
     """
-    families = _families(kernels)
+    # However this run ends, an earlier run's pass must not stand for it.
+    _write_junit(junit, [error("interrupted", "The preflight did not finish.")])
+    try:
+        preflight = _preflight(shared, kernels, require_gpu)
+    except BadInput as bad:
+        _write_junit(junit, [bad.finding])
+        raise
+    _write_junit(junit, preflight.findings, preflight)
+    outputs = plan_outputs(preflight.plan, preflight.tools, preflight.findings)
+    finish(
+        preflight.findings,
+        shared.as_json,
+        preflight_keys(preflight),
+        preflight_summary(preflight),
+        outputs=outputs,
+    )
+
+
+def _preflight(shared: Shared, kernels: str | None, require_gpu: bool | None) -> Preflight:
+    settings = read_settings(Path())
+    families = _families(",".join(settings.kernels or ["mxfp4"]) if kernels is None else kernels)
     machine, request = survey(shared, always_probe_gpus=True)
     plan = forced(resolve(machine, request), shared)
     preflight = Preflight(plan, list(plan.findings))
@@ -43,8 +74,21 @@ def command(shared: Shared, kernels: str, require_gpu: bool) -> None:
         if not has_error(preflight.findings):
             _build(preflight, machine, families, bool(shared.cmake), progress)
         if preflight.library:
-            _selftest(preflight, machine, families, require_gpu, progress)
-    finish(preflight.findings, shared.as_json, preflight_keys(preflight), lambda: show_preflight(preflight))
+            required = settings.require_gpu if require_gpu is None else require_gpu
+            _selftest(preflight, machine, families, required, progress)
+    return preflight
+
+
+def _write_junit(path: Path | None, findings: Sequence[Finding], preflight: Preflight | None = None) -> None:
+    if path is None:
+        return
+    from blackwell_build.report.junit import to_junit
+
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(path, to_junit(findings, preflight))
+    except OSError as refused:
+        raise BadInput("system-error", f"--junit {path} cannot be written: {refused.strerror}.") from None
 
 
 def _families(listed: str) -> list[str]:
@@ -69,7 +113,8 @@ def _build(
     if not cmake:
         return
     try:
-        library = build_kernels(plan, prepare_tools(plan, machine), cmake, families, progress)
+        preflight.tools = prepare_tools(plan, machine)
+        library = build_kernels(plan, preflight.tools, cmake, families, progress)
     except BuildFailed as failure:
         preflight.findings += explained(io.BytesIO(failure.log), machine)
         return

@@ -6,7 +6,7 @@ from blackwell_build.cli.planning import forced, survey
 from blackwell_build.emit.lists import SPELLINGS
 from blackwell_build.findings import has_error
 from blackwell_build.report.findings import echo
-from blackwell_build.report.plan import plan_keys
+from blackwell_build.report.plan import plan_keys, plan_outputs
 from blackwell_build.resolve.choosing import resolve
 from blackwell_build.resolve.consumers import consumer_for
 
@@ -42,4 +42,11 @@ def command(shared: Shared, spelling: str) -> None:
             echo(click.style(described, dim=True), err=True)
 
     keys = {**plan_keys(plan), "format": spelling, "value": value}
-    finish(plan.findings, shared.as_json, keys, show, findings_to_stderr=True)
+    finish(
+        plan.findings,
+        shared.as_json,
+        keys,
+        show,
+        findings_to_stderr=True,
+        outputs=plan_outputs(plan, None, plan.findings),
+    )

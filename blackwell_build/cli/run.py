@@ -48,7 +48,7 @@ def command(shared: Shared, words: tuple[str, ...]) -> None:
     machine, request = survey(shared, variables=_users_cmake_variables())
     plan = forced(resolve(machine, request, UNKNOWN_CMAKE), shared)
     if has_error(plan.findings):
-        finish(plan.findings, shared.as_json, plan_keys(plan), lambda: None, findings_to_stderr=True)
+        finish(plan.findings, shared.as_json, plan_keys(plan), findings_to_stderr=True)
 
     changes = _changes(plan, machine, request)
     if not shared.as_json:
@@ -58,7 +58,7 @@ def command(shared: Shared, words: tuple[str, ...]) -> None:
     status, findings = _run(words, {**os.environ, **changes}, machine, shared.as_json)
     keys = {**plan_keys(plan), "environment": shown_values(changes, os.environ), "status": status}
     findings += plan.findings if shared.as_json else ()
-    finish(findings, shared.as_json, keys, lambda: None, status=status, findings_to_stderr=True)
+    finish(findings, shared.as_json, keys, status=status, findings_to_stderr=True)
 
 
 def _users_cmake_variables() -> dict[str, str]:

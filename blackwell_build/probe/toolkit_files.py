@@ -12,6 +12,8 @@ from blackwell_build.probe.asking import read_text
 
 _PROGRAM = ".exe" if sys.platform == "win32" else ""
 _RUNTIME = "cudart_static.lib" if sys.platform == "win32" else "libcudart_static.a"
+# In a conda prefix, only the first holds CUDA's libraries alone.
+_LIBRARY_FOLDERS = ("targets/*/lib", "lib64", "lib", "lib/x64", "lib/arm64", "lib/*-gnu")
 _DEBIAN_ROOT = "nvidia-cuda-toolkit"
 _GLIBC_THAT_DECLARES = {"cospi": (2, 41), "rsqrt": (2, 42)}
 
@@ -25,9 +27,7 @@ def with_files(toolkit: Toolkit) -> Toolkit:
     # Debian spreads its toolkit over /usr.
     prefix = root.parents[1] if root.name == _DEBIAN_ROOT else root
     include_dir = _folder_with(prefix, "cuda_runtime.h", "include", "targets/*/include")
-    library_dir = _folder_with(
-        prefix, _RUNTIME, "lib64", "lib", "lib/x64", "lib/arm64", "targets/*/lib", "lib/*-gnu"
-    )
+    library_dir = _folder_with(prefix, _RUNTIME, *_LIBRARY_FOLDERS)
     headers = include_dir or prefix / "include"
     host_config = read_text(headers / "crt/host_config.h")
     parts = {

@@ -6,10 +6,12 @@ from pathlib import Path
 
 from blackwell_build import shell
 from blackwell_build.arch.releases import dotted
-from blackwell_build.arch.spelling import cmake_entries
+from blackwell_build.arch.spelling import cmake_entries, cmake_list
+from blackwell_build.emit.tools import Tools
 from blackwell_build.findings import Finding, has_error
 from blackwell_build.machine import CMake
 from blackwell_build.report.plan import plan_facts, plan_keys
+from blackwell_build.report.summary import Summary
 from blackwell_build.resolve.overrides import Compilation
 from blackwell_build.resolve.plan import Plan
 from blackwell_build.resolve.rewriting import in_order
@@ -22,6 +24,7 @@ class Configured:
     plan: Plan
     findings: list[Finding]
     cmake: CMake | None = None
+    tools: Tools | None = None
     command: Sequence[str] = ()
     build: Path | None = None
     build_command: Sequence[str] = ()
@@ -40,40 +43,28 @@ class Configured:
             ],
         }
 
-    def show(self) -> None:
-        from blackwell_build.report import terminal
-
-        terminal.console().print(end="\n" * bool(self.build))
-        if has_error(self.findings):
-            outcome = (
-                "The folder is set up, but would build the wrong code."
-                if self.build
-                else "Nothing is configured."
-            )
-            terminal.print_verdict("FAILED", "red", outcome)
-        elif self.build:
-            terminal.print_verdict("CONFIGURED", "green", str(self.build))
-        else:
-            terminal.print_verdict(
-                "SETTINGS", "green", "There is no CMakeLists.txt here, so nothing was configured."
-            )
-
+    def summary(self) -> Summary:
         facts = plan_facts(self.plan)
         if self.cmake:
             facts.append(("CMake", f"{dotted(self.cmake.version)}  {self.cmake.path}"))
         for each in self.compilations:
-            facts.append(
-                (
-                    "Read back",
-                    f"{';'.join(cmake_entries(in_order(each.images))) or 'nothing'}  ({each.label})",
-                )
-            )
+            facts.append(("Read back", f"{cmake_list(in_order(each.images)) or 'nothing'}  ({each.label})"))
         if self.preset_file:
             facts.append(("Preset", str(self.preset_file)))
-        terminal.console().print()
-        terminal.print_facts(facts)
 
-        next_step = self.build_command if self.build else self.command
-        if next_step and not has_error(self.findings):
-            terminal.console().print("\nBuild with:" if self.build else "\nIn a project, run:")
-            terminal.console().print(terminal.text(f"  {shell.command(*next_step)}", "green"), soft_wrap=True)
+        if has_error(self.findings):
+            outcome = "The folder would build the wrong code." if self.build else "Nothing is configured."
+            return Summary("FAILED", False, outcome, facts)
+        if self.build:
+            next_step = "Build with:", shell.command(*self.build_command)
+            return Summary(
+                "CONFIGURED",
+                True,
+                "The build folder is set up, and was read back.",
+                facts,
+                next_step=next_step,
+            )
+        sentence = "There is no CMakeLists.txt here, so nothing was configured."
+        return Summary(
+            "SETTINGS", True, sentence, facts, next_step=("In a project, run:", shell.command(*self.command))
+        )

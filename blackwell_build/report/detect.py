@@ -1,9 +1,11 @@
 """The survey of a machine."""
 
 from blackwell_build.arch.releases import dotted
+from blackwell_build.findings import has_error
 from blackwell_build.machine import Gpu, Machine, Toolkit
 from blackwell_build.machine_file import host_to_json
-from blackwell_build.report.plan import plan_keys
+from blackwell_build.report.plan import plan_facts, plan_keys
+from blackwell_build.report.summary import Summary, labelled
 from blackwell_build.resolve.plan import Plan
 
 # What code written for another GPU trips over.
@@ -36,37 +38,25 @@ def machine_keys(machine: Machine, plan: Plan) -> dict[str, object]:
     }
 
 
-def show_machine(machine: Machine, plan: Plan) -> None:
-    from blackwell_build.report import terminal
-
-    errors = sum(finding.severity == "error" for finding in set(plan.findings))
-    if errors:
-        terminal.print_verdict(
-            "NOT READY", "red", f"{errors} error{'s' * (errors > 1)} below would spoil a build."
-        )
-    else:
-        terminal.print_verdict("READY", "green", f"This machine can build for {plan.source}.")
-
-    host, compiler, cmake = machine.host, machine.compiler, machine.cmake
+def machine_summary(machine: Machine, plan: Plan) -> Summary:
+    host, cmake = machine.host, machine.cmake
     gpus = [line for gpu in host.gpus for line in _gpu_lines(gpu)]
     gpus += [f"{_gpu_lines(gpu)[0]}, hidden" for gpu in host.hidden_gpus]
-    sections = {
-        "Architectures": [";".join(plan.architectures) or "none"],
-        "GPUs": gpus or ["none"],
-        "Driver": [str(host.driver or "none")],
-        "Toolkits": [line for each in machine.toolkits for line in _toolkit_lines(each, plan)] or ["none"],
-        "C++ compiler": [f"{each}  {each.path}" for each in dict.fromkeys([compiler, plan.compiler]) if each]
-        or ["none"],
-        "CMake": [
-            f"{dotted(cmake.version)}  {'packaged' if cmake.packaged else cmake.path}" if cmake else "none"
-        ],
-    }
-    terminal.console().print()
-    terminal.print_facts(
-        ("" if index else label, line)
-        for label, lines in sections.items()
-        for index, line in enumerate(lines)
-    )
+    compilers = dict.fromkeys(filter(None, [machine.compiler, plan.compiler]))
+    facts = [
+        plan_facts(plan)[0],
+        *labelled("GPUs", gpus),
+        ("Driver", str(host.driver or "none")),
+        *labelled("Toolkits", [line for each in machine.toolkits for line in _toolkit_lines(each, plan)]),
+        *labelled("C++ compiler", [f"{each}  {each.path}" for each in compilers]),
+        (
+            "CMake",
+            f"{dotted(cmake.version)}  {'packaged' if cmake.packaged else cmake.path}" if cmake else "none",
+        ),
+    ]
+    if has_error(plan.findings):
+        return Summary("NOT READY", False, "A build would fail, or make code that does not run.", facts)
+    return Summary("READY", True, "This machine has what a build needs.", facts)
 
 
 def _gpu_lines(gpu: Gpu) -> list[str]:

@@ -12,12 +12,17 @@ from blackwell_build.findings import Finding, root_cause_first
 
 _COLOURS = {"error": "red", "warning": "yellow", "info": "cyan"}
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+# GitHub's ::error:: and ##[error], and Azure's ##vso[...], up to where a space defuses them.
+_RUNNER_COMMANDS = re.compile(
+    r"##(?=(vso)?\[)|(?<!\w):(?=:(error|warning|notice|debug|echo|(end)?group|[a-z]+-[a-z]+)(::|\s))",
+    re.IGNORECASE,
+)
 _WIDEST_PROSE = 100
 
 
 def printable(text: str) -> str:
-    """Keeps names and log lines from steering the terminal."""
-    return _CONTROL_CHARACTERS.sub("?", text)
+    """Keeps names and log lines from steering the terminal, or a CI runner that reads the output."""
+    return _RUNNER_COMMANDS.sub(r"\g<0> ", _CONTROL_CHARACTERS.sub("?", text))
 
 
 def echo(text: str = "", *, err: bool = False) -> None:
@@ -26,10 +31,10 @@ def echo(text: str = "", *, err: bool = False) -> None:
 
 def print_findings(findings: Iterable[Finding], *, err: bool = False) -> None:
     for finding in root_cause_first(findings):
-        echo("\n" + "\n".join(_lines(finding)), err=err)
+        echo("\n" + "\n".join(finding_lines(finding)), err=err)
 
 
-def _lines(finding: Finding) -> list[str]:
+def finding_lines(finding: Finding) -> list[str]:
     severity = click.style(finding.severity, fg=_COLOURS[finding.severity], bold=True)
     lines = [f"{severity}  {click.style(finding.code, bold=True)}"]
     for line in printable(finding.message).splitlines():

@@ -16,4 +16,5 @@ def print_json(findings: Sequence[Finding], keys: Mapping[str, object], *, ok: b
         "findings": [asdict(finding) for finding in root_cause_first(findings)],
         **keys,
     }
-    click.echo(json.dumps(document, indent=2))
+    # The same JSON, spelled so that a CI runner finds no ##[command] in it.
+    click.echo(json.dumps(document, indent=2).replace("##", "#\\u0023"))

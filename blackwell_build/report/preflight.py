@@ -4,13 +4,14 @@ from collections import Counter
 from dataclasses import asdict
 
 from blackwell_build.findings import has_error
-from blackwell_build.preflight import Preflight
+from blackwell_build.preflight import Preflight, device_label
 from blackwell_build.report.plan import plan_facts, plan_keys
+from blackwell_build.report.summary import Summary, Table, labelled
 from blackwell_build.selftest.results import DeviceResult
 
 _CLAIMS = {
     "native": "run on the FP4 instruction",
-    "twin": "native kernels, FP4 instruction emulated",
+    "twin": "FP4 instruction emulated",
     "portable": "run on ordinary tensor cores",
     "hopper": "run on wgmma",
 }
@@ -29,34 +30,22 @@ def preflight_keys(preflight: Preflight) -> dict[str, object]:
     }
 
 
-def show_preflight(preflight: Preflight) -> None:
-    from blackwell_build.report import terminal
-
-    if has_error(preflight.findings):
-        terminal.print_verdict("FAILED", "red", _how_far(preflight))
-    else:
-        terminal.print_verdict("PASSED", "green", _how_far(preflight))
+def preflight_summary(preflight: Preflight) -> Summary:
     facts = plan_facts(preflight.plan)
     if preflight.library:
-        facts.append(("Library", f"{preflight.library}{'  (cached)' * preflight.was_cached}"))
-    if not preflight.devices:
-        facts.append(("Self-test", "not run: no GPU is visible" if preflight.library else "not run"))
-    facts += [("Self-test", _device_line(device)) for device in preflight.devices]
-    terminal.console().print()
-    terminal.print_facts(facts)
+        facts.append(("Library", "from the cache" if preflight.was_cached else "built now"))
+    not_run = "not run: no GPU is visible" if preflight.library else "not run"
+    facts += labelled("Self-test", [_device_line(device) for device in preflight.devices] or [not_run])
 
-    if preflight.kernels:
-        terminal.console().print()
-        terminal.print_table(
-            ("Kernels", "Target", "Path", "Found in the machine code"),
-            [
-                (each.name, each.target, each.path, each.instruction or terminal.text("missing", "red"))
-                for each in preflight.kernels
-            ],
-        )
-    for device in (device for device in preflight.devices if device.checks):
-        terminal.console().print()
-        terminal.print_table((device.device_name, "Passed", "Worst NMSE", ""), _check_rows(device))
+    found = [(each.name, each.target, each.path, each.instruction or "MISSING") for each in preflight.kernels]
+    tables = [Table(("Kernels", "Target", "Path", "Found in the machine code"), found)] * bool(found)
+    tables += [
+        Table((device.device_name, "Passed", "NMSE", "How"), _check_rows(device))
+        for device in preflight.devices
+        if device.checks
+    ]
+    passed = not has_error(preflight.findings)
+    return Summary("PASSED" if passed else "FAILED", passed, _how_far(preflight), facts, tables)
 
 
 def _how_far(preflight: Preflight) -> str:
@@ -70,8 +59,7 @@ def _how_far(preflight: Preflight) -> str:
 
 
 def _device_line(device: DeviceResult) -> str:
-    name = f"{device.device_name} ({device.compute_capability})" if device.device_name else "a GPU"
-    return f"{device.status.replace('-', ' ')} on {name}"
+    return f"{device.status.replace('-', ' ')} on {device_label(device)}"
 
 
 def _check_rows(device: DeviceResult) -> list[tuple[str, str, str, str]]:

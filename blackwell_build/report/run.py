@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from blackwell_build.report import terminal
 from blackwell_build.report.plan import plan_facts
+from blackwell_build.report.summary import labelled
 from blackwell_build.resolve.plan import Plan
 
 _EXTENDED = ("PATH", "CMAKE_ARGS", "LDFLAGS", "NVCC_APPEND_FLAGS")
@@ -25,6 +26,5 @@ def show_settings(plan: Plan, changes: Mapping[str, str], before: Mapping[str, s
         replaced = name not in _EXTENDED and before.get(name, value) != value
         names_by_value.setdefault(f"{value}  (was {before[name]})" if replaced else value, []).append(name)
     lines = [f"{', '.join(names)} = {value}" for value, names in names_by_value.items()]
-    facts = [("" if index else "Environment", line) for index, line in enumerate(lines)]
-    terminal.print_facts([*plan_facts(plan), *facts], err=True)
+    terminal.print_facts([*plan_facts(plan), *labelled("Environment", lines)], err=True)
     terminal.console(err=True).print()

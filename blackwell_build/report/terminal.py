@@ -7,6 +7,7 @@ from rich.table import Table
 from rich.text import Text
 
 from blackwell_build.report.findings import printable
+from blackwell_build.report.summary import Summary
 
 Cell = str | Text
 
@@ -20,7 +21,7 @@ def text(content: object, style: str = "") -> Text:
 
 
 def print_verdict(word: str, style: str, sentence: str, *, err: bool = False) -> None:
-    console(err=err).print(Text.assemble(text(word, f"bold {style}"), "  ", text(sentence)))
+    console(err=err).print(Text.assemble(text(word, f"bold {style}"), "  " * bool(sentence), text(sentence)))
 
 
 def print_facts(rows: Iterable[tuple[str, Cell]], *, err: bool = False) -> None:
@@ -44,3 +45,15 @@ def print_table(headings: Iterable[str], rows: Iterable[Iterable[Cell]]) -> None
         joined = Text.assemble(*((segment.text, segment.style or "") for segment in line))
         joined.rstrip()
         output.print(joined, soft_wrap=True)
+
+
+def print_summary(summary: Summary) -> None:
+    print_verdict(summary.verdict, "green" if summary.is_good else "red", summary.sentence)
+    console().print()
+    print_facts(summary.facts)
+    for table in summary.tables:
+        console().print()
+        print_table(*table)
+    if summary.next_step:
+        advice, command = summary.next_step
+        console().print(Text.assemble(f"\n{advice}\n  ", text(command, "green")), soft_wrap=True)

@@ -33,12 +33,13 @@ def feasible(
 
 
 def _needed(image: Image, typed: set[Image], exact: bool) -> Target:
-    """Plain PTX with no machine code beside it needs `f`: there is nothing else to put in its place."""
     number, suffix = image.target
-    alone = image.kind == "ptx" and Image(image.target, "sass") not in typed
-    return (
-        Target(number, "f") if alone and not exact and not suffix and number >= FIRST_WITH_F else image.target
-    )
+    if exact or suffix:
+        return image.target
+    if Image(image.target, "sass") in typed:
+        return Target.best_for(image.target.capability)
+    # PTX with no machine code beside it needs `f`: there is nothing else to put in its place.
+    return Target(number, "f" if number >= FIRST_WITH_F else "")
 
 
 def _older_ptx(target: Target, toolkit: Toolkit) -> Image | None:
@@ -74,7 +75,7 @@ def _refusal(target: Target, toolkit: Toolkit, request: Request) -> Finding:
 
     if target.number in toolkit.numbers:
         message = f"{nvcc} has no target {target}."
-        alternative = f" (or ask for {target.number}-real)"
+        alternative = f" (or ask for {target.number}-real)" if target.suffix == "f" else ""
     else:
         message = f"{nvcc} cannot compile for {target.capability} GPUs."
         alternative = "" if request.allow_jit or request.exact else " (or accept slow PTX with --allow-jit)"

@@ -9,6 +9,7 @@ from blackwell_build.arch.spelling import Entry, is_failed_probe, parse_list
 from blackwell_build.findings import BadInput, Finding, warning
 from blackwell_build.machine import Host
 
+BY_DEFAULT = "the portable list"
 Fallback = Literal["none", "family", "forward"]
 
 
@@ -61,7 +62,7 @@ def with_default(request: Request, host: Host, earlier_list: str = "") -> Reques
         "No GPU is visible and none was named, so the portable list is used. It builds several times slower.",
         'name the GPU that will run the code, such as --gpu "RTX 5090", or pass --portable.',
     )
-    return replace(request, source="the portable list", portable=True, findings=(*request.findings, no_gpu))
+    return replace(request, source=BY_DEFAULT, portable=True, findings=(*request.findings, no_gpu))
 
 
 def parse_lists(source: str, texts: Sequence[str]) -> tuple[tuple[Entry, ...], tuple[Finding, ...]]:

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from blackwell_build import advice, shell
 from blackwell_build.arch import Image
 from blackwell_build.arch.releases import (
+    FIRST_AGREEING_WITH_GLIBC,
     FIRST_NEEDING_CONFORMING_PREPROCESSOR,
     MISCOMPILES_SM120,
     Version,
@@ -14,7 +15,6 @@ from blackwell_build.findings import Finding, error, info, warning
 from blackwell_build.machine import HostCompiler, Machine, Toolkit
 
 _CLEAN_ON_SM120: Version = (13, 3)
-_FIXED_FOR_GLIBC: dict[str, Version] = {"cospi": (13, 0), "rsqrt": (13, 2)}
 
 
 def miscompiles(toolkit: Toolkit, images: Collection[Image]) -> bool:
@@ -36,7 +36,7 @@ def toolkit_findings(toolkit: Toolkit, images: Collection[Image], compiles: bool
         message = f"{name} lacks {', '.join(toolkit.missing_parts)}."
         findings.append(stops_compile("toolkit-incomplete", message, *reinstall))
     if toolkit.glibc_clashes:
-        fixed = max(_FIXED_FOR_GLIBC[function] for function in toolkit.glibc_clashes)
+        fixed = max(FIRST_AGREEING_WITH_GLIBC[function] for function in toolkit.glibc_clashes)
         message = (
             f"{name} declares {' and '.join(toolkit.glibc_clashes)} differently from this glibc, so every "
             "compile fails with `exception specification is incompatible`. Another gcc does not help."

@@ -35,6 +35,16 @@ def test_120_builds_as_120a_with_120f_ptx(cli, cmake_named, toolkit_named, cuobj
     assert built_images(cuobjdump, build(source / "build") / "libgemm.a") == {"120a-real", "120f-virtual"}
 
 
+def test_an_old_cmake_keeps_the_ptx_of_relocatable_code(cli, nvcc, cmake_named, cuobjdump, tmp_path):
+    shared = (
+        "add_library(shared SHARED fp4.cu)\nset_target_properties(shared PROPERTIES "
+        "CUDA_SEPARABLE_COMPILATION ON)"
+    )
+    write_project(tmp_path, after=shared)
+    assert cli("configure", "--arch=120", "--cmake", cmake_named("3.28"), cwd=tmp_path).status == 0
+    assert "120f-virtual" in built_images(cuobjdump, build(tmp_path / "build") / "libshared.so")
+
+
 def test_an_old_cmake_gets_f_alone_and_leaves_other_targets_be(cli, nvcc, cmake_named, tmp_path):
     own = "add_library(hopper STATIC fp4.cu)\nset_target_properties(hopper PROPERTIES CUDA_ARCHITECTURES 90a)"
     write_project(tmp_path, after=own)

@@ -31,7 +31,7 @@ def test_without_a_gpu_it_compiles_inspects_and_says_not_run(first, cuobjdump):
 def test_the_report(cli, first):
     ran = cli("preflight", "--arch", "120", env=NO_GPU)
     assert ran.stdout.startswith("PASSED")
-    assert all(fact in ran.stdout for fact in ("OMMA.SF", "not run", "(cached)"))
+    assert all(fact in ran.stdout for fact in ("OMMA.SF", "not run", "from the cache"))
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ import typing
 import pytest
 
 from blackwell_build.arch import Image, Target
-from blackwell_build.arch.spelling import cmake_entries
+from blackwell_build.arch.spelling import cmake_entries, parse_list
 from blackwell_build.emit.lists import SPELLINGS
 from blackwell_build.resolve.consumers import CONSUMERS
 from support.model import codes, plan
@@ -84,13 +84,29 @@ def test_meson(tmp_path, request_):
     assert entries_of([done.stdout]) == expected, done.stdout
 
 
+@pytest.mark.parametrize("request_", REQUESTS, ids=str)
+def test_opencv(cmake_named, tmp_path, request_):
+    folder = installed_tool("opencv", "*/opencv/cmake")
+    dots_removed = re.findall(
+        r"string\(REGEX REPLACE.*_NO_POINTS .*", (folder / "OpenCVDetectCUDAUtils.cmake").read_text()
+    )
+    detection = (folder / "OpenCVDetectCUDALanguage.cmake").read_text()
+    loops = re.findall(r"string\(REGEX MATCHALL [^\n]* ARCH_LIST.*?endforeach\(\)", detection, re.DOTALL)
+    (tmp_path / "read.cmake").write_text(
+        "\n".join([*dots_removed, *loops, 'message("${CMAKE_CUDA_ARCHITECTURES}")'])
+    )
+    value, expected = resolved("opencv", request_)
+    command = [cmake_named("newest"), *value.split(), "-P", tmp_path / "read.cmake"]
+    read = parse_list(subprocess.run(command, capture_output=True, text=True, check=True).stderr)
+    assert set(cmake_entries(image for entry in read for image in entry.images)) == expected
+
+
 @pytest.mark.parametrize(
     ("spelling", "typed", "value"),
     [
         ("cutlass", "120", "120a;121a"),
         ("bazel", "120", "compute_120a:sm_120a;compute_120f:compute_120f"),
         ("cupy", "120", "arch=compute_120a,code=sm_120a;arch=compute_120f,code=compute_120f"),
-        ("opencv", "89;12.0", "-DCUDA_ARCH_BIN=8.9,12.0 -DCUDA_ARCH_PTX=8.9"),
         ("candle", "12.0", "120"),
         ("vllm", "120", "12.0a;12.1a"),
     ],

@@ -43,7 +43,7 @@ def _unsupported(case: Case, target: Target) -> Finding:
     setting, first = case.setting, first_toolkit(target)
     if target.number not in KNOWN_NUMBERS and target.number not in _FERMI:
         return no_such_gpu(setting, target)
-    if lacks_such_suffix(target):
+    if target.lacks_such_suffix:
         message = f"There is no target {target}: `a` starts at {FIRST_WITH_A} and `f` at {FIRST_WITH_F}."
         return swap_target(case, target, Target.best_for(target.capability), "arch-invalid", message)
     if not first:
@@ -59,10 +59,6 @@ def _unsupported(case: Case, target: Target) -> Finding:
     if first > (first_toolkit(Target(target.number)) or ()) and target.suffix == "f":
         return _family_unknown(case, target)
     return too_old(setting, f"target {target}", first)
-
-
-def lacks_such_suffix(target: Target) -> bool:
-    return target.number < {"": 0, "a": FIRST_WITH_A, "f": FIRST_WITH_F}[target.suffix]
 
 
 def _thor_renamed(case: Case, target: Target) -> Finding | None:

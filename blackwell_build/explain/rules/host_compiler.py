@@ -1,7 +1,7 @@
 """nvcc's host compiler, or the C library, does not suit the toolkit."""
 
 from blackwell_build import shell
-from blackwell_build.arch.releases import dotted
+from blackwell_build.arch.releases import FIRST_AGREEING_WITH_GLIBC, dotted
 from blackwell_build.explain import fixes
 from blackwell_build.explain.rule import Case, Weight, always, rule
 from blackwell_build.findings import Finding, error
@@ -9,8 +9,6 @@ from blackwell_build.machine import CompilerFamily
 
 _FIRST_OF_STUDIO = {"2017": (19, 10), "2019": (19, 20), "2022": (19, 30)}
 _DRIVERS = {"gcc": "g++", "clang": "clang++"}
-# The first toolkit whose headers agree with glibc 2.41 (sinpi, cospi) and 2.42 (rsqrt).
-_CURED_IN = {"sinpi": (13, 0), "cospi": (13, 0), "rsqrt": (13, 2)}
 
 
 def _too_new(case: Case, family: CompilerFamily, newest: int) -> Finding:
@@ -50,7 +48,9 @@ def _visual_studio(case: Case) -> Finding:
 
 def _glibc(case: Case) -> Finding | None:
     function = case["function"]
-    since = next((version for name, version in _CURED_IN.items() if function.startswith(name)), None)
+    since = next(
+        (version for name, version in FIRST_AGREEING_WITH_GLIBC.items() if function.startswith(name)), None
+    )
     if not since:
         return None
     message = (

@@ -1,7 +1,7 @@
-"""A kernel outgrows shared memory, or the compiler outgrows the machine's."""
+"""A kernel outgrows shared memory, or the compiler outgrows the machine's memory or disk."""
 
 from blackwell_build import shell
-from blackwell_build.explain.rule import Case, Weight, rule
+from blackwell_build.explain.rule import Case, Weight, always, rule
 from blackwell_build.findings import Finding, error
 
 _STATIC_LIMIT = 48 * 1024
@@ -89,6 +89,16 @@ RULES = [
         "ptxas fatal : Memory allocation failure",
         "<.cu.o|.cpp.o>] <Error 137|Killed>",
         "FAILED: [code=137]",
+    ),
+    rule(
+        always(
+            "disk-full",
+            "A file could not be written. nvcc needs room in the build folder and in the temporary folder.",
+            "free some space, or point TMPDIR at a larger disk.",
+        ),
+        "No space left on device",
+        "Disk quota exceeded",
+        "There is not enough space on the disk",
     ),
     rule(
         lambda case: _killed(case) if case.setting.builder != "unknown" else None,

@@ -9,7 +9,6 @@ from blackwell_build.explain.flags import listed_flags
 from blackwell_build.explain.rule import Case, always, rule
 from blackwell_build.explain.rules.architectures import (
     dropped,
-    lacks_such_suffix,
     no_such_gpu,
     swap_target,
 )
@@ -25,7 +24,7 @@ def _refused_by_torch(case: Case) -> Finding:
     target = targets[0]
     if target.number not in KNOWN_NUMBERS:
         return no_such_gpu(setting, target)
-    if target.suffix == "f" or lacks_such_suffix(target):
+    if target.suffix == "f" or target.lacks_such_suffix:
         best = Target.best_for(target.capability)
         return swap_target(case, target, best, "arch-invalid", f"PyTorch's list has no {entry}.")
     if target.number in THOR_NAMES:
