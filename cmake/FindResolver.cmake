@@ -9,7 +9,8 @@ function(_blackwell_build_find_resolver result)
   foreach(python IN ITEMS "${BLACKWELL_BUILD_PYTHON}" "${posix_prefix}/bin/python" "${windows_prefix}/Scripts/python.exe"
                           "${Python_EXECUTABLE}" "${Python3_EXECUTABLE}" "${on_path}")
     if(EXISTS "${python}")
-      execute_process(COMMAND "${python}" -P -c "import blackwell_build" RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
+      execute_process(COMMAND "${python}" -P -c "import blackwell_build.cli"
+                      RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
       if(NOT failed)
         set(${result} "${python}" -P -m blackwell_build PARENT_SCOPE)
         return()

@@ -11,7 +11,15 @@ import pytest
 from support.projects import script
 from support.tools import ROOT, installed_tool, run_cli, wheel_program
 
-_SETTINGS_THAT_STEER_BUILDS = ("CUDAARCHS", "CUDACXX", "CUDAFLAGS", "CMAKE_ARGS", "TORCH_CUDA_ARCH_LIST")
+_SETTINGS_THAT_STEER_BUILDS = (
+    "CUDAARCHS",
+    "CUDACXX",
+    "CUDAHOSTCXX",
+    "NVCC_CCBIN",
+    "CUDAFLAGS",
+    "CMAKE_ARGS",
+    "TORCH_CUDA_ARCH_LIST",
+)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -6,6 +6,7 @@ from blackwell_build.arch.targets import Capability
 from blackwell_build.findings import BadInput
 
 _LONGEST_NAME = 200
+_OTHER_VENDORS = r"\b(amd|radeon|intel|arc|apple)\b"
 
 # Tried in order; a match is taken out of the name, so specific rules stand before general ones.
 _RULES = (
@@ -57,7 +58,10 @@ def _words(name: str) -> str:
 
 
 def _matches(name: str) -> set[Capability]:
-    rest, found = _words(name), set()
+    rest = _words(name)
+    found: set[Capability] = set()
+    if re.search(_OTHER_VENDORS, rest):
+        return found
     for capability, pattern in _RULES:
         rest, count = re.subn(rf"\b(?:{pattern})\b", " ", rest)
         if count:

@@ -13,7 +13,7 @@ from blackwell_build import folders
 from blackwell_build.cli.outcome import Exit, fail
 from blackwell_build.findings import BadInput, error
 
-COMMANDS = ("detect", "resolve", "configure", "preflight", "run", "explain", "inspect", "cache")
+COMMANDS = ("detect", "resolve", "configure", "preflight", "run", "explain", "inspect", "bench", "cache")
 _FOR_THE_CMAKE_PACKAGE = "cmake-settings"
 
 

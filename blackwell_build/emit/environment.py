@@ -1,6 +1,7 @@
 """A plan as the environment of any build."""
 
 import os
+import re
 import shlex
 from collections.abc import Mapping, Sequence
 
@@ -17,13 +18,18 @@ LIST_VARIABLES = {
 }
 
 
+def _joined(words: Sequence[str]) -> str:
+    """Many readers only split at spaces, so quotes are kept for the words that cannot do without."""
+    return " ".join(shlex.quote(word) if re.search(r"""[\s'"\\]""", word) else word for word in words)
+
+
 def build_environment(
     cmake_images: Sequence[Image], lists: Mapping[str, str], tools: Tools, current: Mapping[str, str]
 ) -> dict[str, str]:
     """The variables to change. Lists of flags and folders keep the user's own values."""
 
     def appended(name: str, words: Sequence[str]) -> dict[str, str]:
-        return {name: f"{current.get(name, '')} {shlex.join(words)}".strip()} if words else {}
+        return {name: f"{current.get(name, '')} {_joined(words)}".strip()} if words else {}
 
     def prepended(name: str, folder: object) -> dict[str, str]:
         rest = tools.environment.get(name) or current.get(name)
@@ -32,7 +38,7 @@ def build_environment(
     cmake = {"CMAKE_CUDA_ARCHITECTURES": cmake_list(cmake_images), **toolchain_variables(tools)}
     if is_failed_probe(current.get("CMAKE_ARGS", "")):
         kept = [word for word in shlex.split(current["CMAKE_ARGS"]) if not is_failed_probe(word)]
-        current = {**current, "CMAKE_ARGS": shlex.join(kept)}
+        current = {**current, "CMAKE_ARGS": _joined(kept)}
     changes = {
         **tools.environment,
         "CUDAARCHS": cmake_list(cmake_images),

@@ -1,6 +1,7 @@
 """Questions to programs and libraries that may fail or never answer."""
 
 import os
+import shutil
 import subprocess
 import threading
 from collections.abc import Callable, Mapping
@@ -59,6 +60,12 @@ def ask(
     except OSError as refused:
         return Answer(False, refused.strerror or str(refused))
     return Answer(child.returncode == 0, output.decode(errors="replace"))
+
+
+def find_program(name: Path, environment: Mapping[str, str]) -> Path | None:
+    """pathlib drops the dot of ./nvcc, so the current folder is tried before PATH."""
+    found = shutil.which(name.absolute()) or shutil.which(name, path=environment.get("PATH"))
+    return Path(found).absolute() if found else None
 
 
 def read_text(path: Path) -> str:

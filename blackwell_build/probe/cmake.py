@@ -10,15 +10,15 @@ from pathlib import Path
 from blackwell_build.arch.releases import parse_version
 from blackwell_build.findings import BadInput
 from blackwell_build.machine import CMake
-from blackwell_build.probe.asking import ask
+from blackwell_build.probe.asking import ask, find_program
 
 _PROGRAM = "cmake.exe" if sys.platform == "win32" else "cmake"
 
 
 def probe_cmake(ordered: Path | None, environment: Mapping[str, str]) -> CMake | None:
     if ordered:
-        found = shutil.which(ordered, path=environment.get("PATH"))
-        cmake = _ask_version(Path(found).absolute()) if found else None
+        program = find_program(ordered, environment)
+        cmake = _ask_version(program) if program else None
         if not cmake:
             raise BadInput(
                 "cmake-missing", f"--cmake {ordered} is not a working CMake.", "name the program itself."

@@ -1,7 +1,6 @@
 """The list of toolkits, with the one that a plain build would take first."""
 
 import os
-import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -9,17 +8,17 @@ from pathlib import Path
 from blackwell_build import shell
 from blackwell_build.findings import BadInput, Finding, warning
 from blackwell_build.machine import Toolkit
-from blackwell_build.probe.asking import Background
+from blackwell_build.probe.asking import Background, find_program
 from blackwell_build.probe.toolkit import probe_toolkit, usable_path
 from blackwell_build.probe.toolkit_search import HOME_VARIABLES, NVCC
 
 
 def ordered_nvcc(given: str | Path, origin: str, environment: Mapping[str, str]) -> Path:
     """Takes the program, its folder, the toolkit's folder, or a name on PATH."""
-    path = Path(given).expanduser()
+    path = Path(os.path.expanduser(given))  # noqa: PTH111 (pathlib's raises for an unknown user)
     for candidate in (path, path / NVCC, path / "bin" / NVCC):
-        if found := shutil.which(candidate, path=environment.get("PATH")):
-            return Path(found).absolute()
+        if found := find_program(candidate, environment):
+            return found
     raise BadInput(
         "nvcc-missing",
         f"{origin} names {given}, where there is no nvcc.",

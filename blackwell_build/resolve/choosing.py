@@ -6,7 +6,7 @@ from dataclasses import replace
 from blackwell_build import advice, shell
 from blackwell_build.arch.releases import KNOWN_NUMBERS
 from blackwell_build.arch.spelling import not_an_architecture
-from blackwell_build.findings import Finding, error, info, warning
+from blackwell_build.findings import Finding, error, warning
 from blackwell_build.machine import Machine, Toolkit
 from blackwell_build.resolve.consumers import ANYTHING, Consumer
 from blackwell_build.resolve.coverage import uncovered_findings
@@ -77,10 +77,9 @@ def _choose(machine: Machine, request: Request, consumer: Consumer, may_switch: 
     obstacle = _obstacles(default)[0]
     if may_switch and not machine.toolkit_is_ordered:
         message = f"Toolkit {new.release} ({new.nvcc}) is used instead of the default one. {obstacle.message}"
-        shadowed = obstacle.code == "toolkit-too-old"
-        report, code = (warning, "old-nvcc-shadows-new") if shadowed else (info, "toolkit-switched")
+        code = "old-nvcc-shadows-new" if obstacle.code == "toolkit-too-old" else "toolkit-switched"
         fix = "for builds without this tool, set:", shell.set_variable("CUDACXX", new.nvcc)
-        return replace(best, findings=(report(code, message, *fix), *best.findings))
+        return replace(best, findings=(warning(code, message, *fix), *best.findings))
 
     if machine.toolkit_is_ordered:
         fix = f"toolkit {new.release} is installed and would serve; pass:", f"--nvcc {shell.quote(new.nvcc)}"

@@ -59,8 +59,8 @@ def test_names_as_printed_or_said(name, capability):
         ("RTX 5099", ["RTX 5090"]),
         ("DGX Sprak", ["DGX Spark"]),
         ("RTX 5090 and RTX 4090", ["once for each"]),
-        ("Radeon RX 6600", ["--gpu 12.0"]),
-        ("Intel Arc B580", ["--gpu 12.0"]),
+        ("Radeon Pro 5500", ["--gpu 12.0"]),
+        ("Apple M4", ["--gpu 12.0"]),
         ("", ["--gpu 12.0"]),
     ],
 )

@@ -25,7 +25,7 @@ def test_settings_are_merged_with_the_users_own(cli, toolkit_named):
         env=own | {"TORCH_CUDA_ARCH_LIST": "7.5"},
     )
     seen = json.loads(ran.stdout)
-    assert shlex.split(seen["CMAKE_ARGS"])[:4] == [
+    assert seen["CMAKE_ARGS"].split()[:4] == [
         *own["CMAKE_ARGS"].split(),
         "-DCMAKE_CUDA_ARCHITECTURES=120a-real;121a-real",
     ]
