@@ -110,6 +110,7 @@ class CMake:
     path: Path
     version: Version
     packaged: bool = False
+    on_path: bool = False
 
 
 @dataclass(frozen=True)

@@ -21,9 +21,9 @@ OWN_FOLDER = "blackwell-build"
 _RECORD = f"{OWN_FOLDER}/settings.json"
 
 
-def record_settings(build: Path, variables: Mapping[str, str], architectures: str) -> None:
+def record_settings(build: Path, variables: Mapping[str, str], architectures: str, nvcc: Path) -> None:
     (build / OWN_FOLDER).mkdir(exist_ok=True)
-    record = {"variables": dict(variables), "architectures": architectures}
+    record = {"variables": dict(variables), "architectures": architectures, "nvcc": str(nvcc)}
     write_atomically(build / _RECORD, json.dumps(record, indent=2).encode())
 
 
@@ -39,12 +39,15 @@ class Cache:
         self._types: dict[str, str] = {name: kind for name, kind, _ in entries}
         self.ours: set[str] = set()
         self.our_list = ""
+        self.nvcc = self.values.get("CMAKE_CUDA_COMPILER", "")
         with suppress(ValueError, KeyError, TypeError, AttributeError):
             record = json.loads(read_text(build / _RECORD))
             self.ours = {
                 name for name, value in record["variables"].items() if self.values.get(name) == value
             }
             self.our_list = str(record["architectures"]) if "CMAKE_CUDA_ARCHITECTURES" in self.ours else ""
+            # The variable may name a link in a cache that has been cleared since.
+            self.nvcc = str(record["nvcc"]) if "CMAKE_CUDA_COMPILER" in self.ours else self.nvcc
 
     def changed_compilers(self, variables: Mapping[str, str]) -> list[str]:
         """CMake answers a new compiler by wiping the cache, and ignores a new host compiler."""

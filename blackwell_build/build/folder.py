@@ -22,7 +22,8 @@ def prepare_folder(call: Call, plan: Plan) -> tuple[list[str], list[Finding]]:
     """Gives the command to run, and what it will replace."""
     project, cache = call.project, call.project.cache
     ask_for_read_back(project.build)
-    record_settings(project.build, call.variables, cmake_list(plan.images))
+    assert plan.toolkit
+    record_settings(project.build, call.variables, cmake_list(plan.images), plan.toolkit.nvcc)
     if HOOK_VARIABLE in call.variables:
         call = replace(call, variables=call.variables | {HOOK_VARIABLE: _copy_hook(project.build).as_posix()})
 
@@ -35,7 +36,7 @@ def prepare_folder(call: Call, plan: Plan) -> tuple[list[str], list[Finding]]:
     findings = []
     if "CMAKE_CUDA_COMPILER" in changed:
         unset += cache.toolkit_entries() + ["CMAKE_GENERATOR_TOOLSET"] * bool(call.toolset)
-        if project.previous_nvcc:
+        if project.previous_nvcc not in (None, plan.toolkit.nvcc):
             message = f"The folder's toolkit, {project.previous_nvcc}, is replaced. Its options are kept."
             findings.append(info("build-folder-updated", message))
     earlier = cache.our_list or cache.values.get("CMAKE_CUDA_ARCHITECTURES")

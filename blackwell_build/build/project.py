@@ -55,8 +55,7 @@ class Project:
 
     @property
     def previous_nvcc(self) -> Path | None:
-        cached = self.cache.values.get("CMAKE_CUDA_COMPILER")
-        return Path(cached) if cached else None
+        return Path(self.cache.nvcc) if self.cache.nvcc else None
 
     @property
     def oldest_cmake(self) -> Version:

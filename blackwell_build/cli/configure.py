@@ -1,5 +1,4 @@
 import os
-import shutil
 import tempfile
 from pathlib import Path
 
@@ -120,5 +119,4 @@ def _configure(project: Project, shared: Shared, is_project: bool, with_preset: 
 
 
 def _name_of(cmake: CMake) -> str:
-    on_path = shutil.which("cmake")
-    return "cmake" if on_path and Path(on_path) == cmake.path else str(cmake.path)
+    return "cmake" if cmake.on_path else str(cmake.path)

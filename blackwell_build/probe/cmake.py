@@ -4,6 +4,7 @@ import re
 import shutil
 import sys
 from collections.abc import Mapping
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -25,10 +26,12 @@ def probe_cmake(ordered: Path | None, environment: Mapping[str, str]) -> CMake |
             )
         return cmake
     found = shutil.which("cmake", path=environment.get("PATH"))
+    if not found:
+        return packaged_cmake()
     # Beside this Python lies only a slow script that starts the packaged program.
-    if found and Path(found).parent == Path(sys.executable).parent and sys.prefix != sys.base_prefix:
-        return packaged_cmake() or _ask_version(Path(found))
-    return (_ask_version(Path(found)) if found else None) or packaged_cmake()
+    is_ours = Path(found).parent == Path(sys.executable).parent and sys.prefix != sys.base_prefix
+    cmake = (packaged_cmake() if is_ours else None) or _ask_version(Path(found))
+    return replace(cmake, on_path=True) if cmake else packaged_cmake()
 
 
 def packaged_cmake() -> CMake | None:

@@ -113,6 +113,14 @@ def test_another_toolkit_keeps_every_option(cli, toolkit_named, cmake_named, cuo
     assert cli(*common, cwd=tmp_path, env=NO_GPU).json["toolkit"] == ran.json["toolkit"]
 
 
+def test_a_folder_keeps_its_wheels_when_the_cache_is_cleared(cli, toolkit_named, tmp_path):
+    call = {"cwd": write_project(tmp_path), "env": {"BLACKWELL_BUILD_CACHE": tmp_path / "cache"}}
+    first = cli("configure", "--json", "--gpu=5090", "--nvcc", toolkit_named("13.0"), **call)
+    assert cli("cache", "--clear", **call).status == 0
+    assert cli("configure", "--json", "--gpu=5090", **call).json["toolkit"] == first.json["toolkit"]
+    assert (build(tmp_path / "build") / "libgemm.a").exists()
+
+
 def test_garbage_in_an_old_cache_and_in_the_environment_is_not_passed_on(cli, nvcc, tmp_path):
     garbage = "No CUDA devices found.-real"
     (write_project(tmp_path) / "build").mkdir()
