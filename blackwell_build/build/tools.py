@@ -1,12 +1,10 @@
 """Makes a plan's toolchain ready for builds."""
 
-import ctypes
 import hashlib
 import os
 import re
 import shlex
 import sys
-from contextlib import suppress
 from pathlib import Path
 
 from blackwell_build import folders
@@ -15,6 +13,7 @@ from blackwell_build.build.wheel_toolkit import link_driver_stub, link_toolkit
 from blackwell_build.emit.tools import Tools
 from blackwell_build.machine import Machine, Toolkit
 from blackwell_build.probe.asking import ask
+from blackwell_build.probe.gpus.sighting import driver_library
 from blackwell_build.resolve.plan import Plan
 from blackwell_build.resolve.toolchain import needs_conforming_preprocessor
 
@@ -38,13 +37,14 @@ def prepare_tools(plan: Plan, machine: Machine) -> Tools:
         root = link_toolkit(toolkit, _folder_for(toolkit), compiler)
         nvcc, libraries = root / "bin/nvcc", root / "lib"
     stub = next(libraries.glob("stubs/libcuda.so"), None) if libraries else None
+    has_driver = driver_library("libcuda.so.1", "nvcuda.dll")
     return Tools(
         nvcc,
         root,
         _programs(toolkit, nvcc),
         host_compiler=compiler.path if compiler and compiler != machine.compiler else None,
         rpath=toolkit.library_dir if _is_off_the_loaders_path(toolkit) else None,
-        driver_stub=link_driver_stub(stub, _folder_for(toolkit)) if stub and not _has_driver() else None,
+        driver_stub=link_driver_stub(stub, _folder_for(toolkit)) if stub and not has_driver else None,
     )
 
 
@@ -60,12 +60,6 @@ def _is_off_the_loaders_path(toolkit: Toolkit) -> bool:
         return False
     loaded = re.search(rf"\s{re.escape(runtime)} \(.*\) => (.+)", ask("/sbin/ldconfig", "-p").text)
     return not loaded or Path(loaded[1]).resolve() != (toolkit.library_dir / runtime).resolve()
-
-
-def _has_driver() -> bool:
-    with suppress(OSError):
-        return bool(ctypes.CDLL("libcuda.so.1"))
-    return False
 
 
 def _programs(toolkit: Toolkit, nvcc: Path) -> Path:

@@ -1,5 +1,7 @@
 """The command line: one thin command a file, loaded only when it is called."""
 
+import atexit
+import gc
 import importlib
 import io
 import signal
@@ -60,6 +62,9 @@ def _stop(signal_number: int, _frame: FrameType | None) -> NoReturn:
 
 
 def main() -> NoReturn:
+    # Collecting garbage during imports and at exit would cost a short command a tenth of its time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # A pipe on Windows is cp1252.

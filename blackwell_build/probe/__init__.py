@@ -67,7 +67,7 @@ def probe_machine(
 
 
 def probe_gpus() -> Host:
-    # pynvml is slow to import, and a request that names its GPUs never needs it.
+    # A request that names its GPUs never needs these modules.
     from blackwell_build.probe.gpus import probe_host
 
     return probe_host()

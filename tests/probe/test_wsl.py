@@ -6,8 +6,8 @@ from support.tools import GB10, cli_environment
 
 _LOOK_IN = """
 import sys
-from blackwell_build.probe.gpus import driver_api, nvml
-nvml.WSL_LIBRARIES = driver_api.WSL_LIBRARIES = sys.argv[1]
+from blackwell_build.probe.gpus import driver_api, nvml, sighting
+sighting.WSL_LIBRARIES = sys.argv[1]
 print(*(source.look().gpus[0].name for source in (nvml, driver_api)), sep=";")
 """
 

@@ -10,22 +10,22 @@ from blackwell_build.machine import Driver, Gpu
 from blackwell_build.probe.asking import ask
 from blackwell_build.probe.gpus.sighting import (
     START_TIME_LIMIT,
-    WSL_LIBRARIES,
     Sighting,
     bus_address,
     cuda_version,
+    driver_library,
 )
 
 
 def look() -> Sighting:
+    library = driver_library("libcuda.so.1", "nvcuda.dll")
+    if not library:
+        return Sighting()
     # A child process can be shown every GPU, and may hang or crash without harm.
     unfiltered = {name: value for name, value in os.environ.items() if name != "CUDA_VISIBLE_DEVICES"}
-    libraries = (
-        ["nvcuda.dll"] if sys.platform == "win32" else [f"{WSL_LIBRARIES}/libcuda.so.1", "libcuda.so.1"]
-    )
     script = Path(__file__).with_name("driver_api_child.py")
     answer = ask(
-        sys.executable, "-I", "-S", script, *libraries, environment=unfiltered, time_limit=START_TIME_LIMIT
+        sys.executable, "-I", "-S", script, library._name, environment=unfiltered, time_limit=START_TIME_LIMIT
     )
 
     seen = {}

@@ -1,4 +1,4 @@
-"""Prints what the first loadable driver library says. Runs alone, on the standard library only."""
+"""Prints what a driver library says. Runs alone, on the standard library only."""
 
 import ctypes
 import json
@@ -35,10 +35,4 @@ def _report(cuda: ctypes.CDLL) -> None:
 
 
 if __name__ == "__main__":
-    for library in sys.argv[1:]:
-        try:
-            loaded = ctypes.CDLL(library)
-        except OSError:
-            continue
-        _report(loaded)
-        break
+    _report(ctypes.CDLL(sys.argv[1]))

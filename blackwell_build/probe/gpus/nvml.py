@@ -1,11 +1,8 @@
 """GPUs through NVML: the quickest source, and blind to CUDA_VISIBLE_DEVICES."""
 
-import ctypes
 import os
-from contextlib import suppress
+from types import ModuleType
 from typing import Any
-
-import pynvml
 
 from blackwell_build.arch import Capability
 from blackwell_build.arch.pci import capability_of_device
@@ -13,10 +10,10 @@ from blackwell_build.machine import Driver, Gpu
 from blackwell_build.probe.asking import Background
 from blackwell_build.probe.gpus.sighting import (
     START_TIME_LIMIT,
-    WSL_LIBRARIES,
     Sighting,
     bus_address,
     cuda_version,
+    driver_library,
 )
 
 _QUERY_TIME_LIMIT = 2.0
@@ -25,31 +22,36 @@ _QUERY_TIME_LIMIT = 2.0
 class _Queries:
     """Answers None for a query that fails or hangs, and does not wait for a hanging one twice."""
 
-    def __init__(self) -> None:
+    def __init__(self, pynvml: ModuleType) -> None:
+        self._pynvml = pynvml
         self._hanging: set[str] = set()
 
     def __call__(self, name: str, *arguments: object, time_limit: float = _QUERY_TIME_LIMIT) -> Any:
         if name in self._hanging:
             return None
         try:
-            return Background(lambda: getattr(pynvml, f"nvml{name}")(*arguments)).result(time_limit)
+            return Background(lambda: getattr(self._pynvml, f"nvml{name}")(*arguments)).result(time_limit)
         except TimeoutError:
             self._hanging.add(name)
-        except (pynvml.NVMLError, UnicodeDecodeError):
+        except (self._pynvml.NVMLError, UnicodeDecodeError):
             pass
         return None
 
 
 def look() -> Sighting:
-    # Under WSL, a Linux driver package's library can shadow the one that reaches Windows' driver.
-    with suppress(OSError):
-        pynvml.nvmlLib = ctypes.CDLL(f"{WSL_LIBRARIES}/libnvidia-ml.so.1")
+    library = driver_library("libnvidia-ml.so.1", "nvml.dll")
+    if not library:
+        return Sighting(problem="NVML: its library was not found")
+
+    import pynvml  # Slow to import, so only where there is a driver.
+
+    pynvml.nvmlLib = library
     try:
         Background(pynvml.nvmlInit).result(START_TIME_LIMIT)
     except (pynvml.NVMLError, TimeoutError) as failure:
         return Sighting(problem=f"NVML: {failure}")
 
-    query = _Queries()
+    query = _Queries(pynvml)
     version, cuda = query("SystemGetDriverVersion"), query("SystemGetCudaDriverVersion")
     driver = Driver(version or None, cuda_version(cuda) if cuda else None) if version or cuda else None
     return Sighting(tuple(_gpu(query, index) for index in range(query("DeviceGetCount") or 0)), driver)

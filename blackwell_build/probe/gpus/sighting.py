@@ -1,3 +1,7 @@
+import ctypes
+import os
+import sys
+from contextlib import suppress
 from typing import NamedTuple
 
 from blackwell_build.machine import Driver, Gpu
@@ -13,6 +17,17 @@ class Sighting(NamedTuple):
     gpus: tuple[Gpu, ...] = ()
     driver: Driver | None = None
     problem: str = ""
+
+
+def driver_library(on_linux: str, on_windows: str) -> ctypes.CDLL | None:
+    """Loading starts nothing yet. Under WSL, a Linux driver package can shadow the library that works."""
+    names = [f"{WSL_LIBRARIES}/{on_linux}", on_linux]
+    if sys.platform == "win32":
+        names = [on_windows, os.path.expandvars(rf"%ProgramFiles%\NVIDIA Corporation\NVSMI\{on_windows}")]
+    for name in names:
+        with suppress(OSError):
+            return ctypes.CDLL(name)
+    return None
 
 
 def cuda_version(encoded: int) -> tuple[int, int]:
