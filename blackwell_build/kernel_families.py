@@ -19,7 +19,7 @@ FAMILIES: Mapping[str, Family] = {
         name="mxfp4",
         summary="E2M1 weights with an E8M0 scale for each 32, times F32 or bf16 activations",
         number=0,
-        instructions={"native": "OMMA.SF", "portable": "HMMA"},
+        instructions={"native": "OMMA.SF", "hopper": "HGMMA", "portable": "HMMA"},
     ),
 }
 

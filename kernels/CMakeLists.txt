@@ -6,14 +6,15 @@ project(blackwell_kernels LANGUAGES CUDA)
 set(BLACKWELL_BUILD_KERNELS mxfp4 CACHE STRING "Kernel families to build, as a list")
 
 # Slowest first, so that parallel compiles finish together.
-set(mxfp4_sources mxfp4/native.cu mxfp4/portable.cu mxfp4/family.cu)
+set(mxfp4_sources mxfp4/hopper.cu mxfp4/native.cu mxfp4/portable.cu mxfp4/family.cu)
+set(ceilings_sources ceilings/ceilings.cu)
 
 add_library(blackwell_kernels SHARED)
 add_library(BlackwellBuild::kernels ALIAS blackwell_kernels)
 
 foreach(family IN LISTS BLACKWELL_BUILD_KERNELS)
   if(NOT DEFINED ${family}_sources)
-    message(FATAL_ERROR "BLACKWELL_BUILD_KERNELS names '${family}', which is not a kernel family. Choose from: mxfp4.")
+    message(FATAL_ERROR "BLACKWELL_BUILD_KERNELS names '${family}', which is not a kernel family. Choose from: mxfp4, ceilings.")
   endif()
   string(TOUPPER "${family}" upper_family)
   target_sources(blackwell_kernels PRIVATE ${${family}_sources})

@@ -76,6 +76,7 @@ class Product(ctypes.Structure):
         ("x", Matrix),
         ("y", Matrix),
         ("precision", c_int),
+        ("spread", c_int32),
         ("instance", c_int32),
         ("splits", c_int32),
     )
@@ -108,6 +109,8 @@ PARAMETERS: dict[str, tuple[type, ...]] = {
     "bwk_matmul": (POINTER(Weights), POINTER(Product), c_void_p, c_size_t, c_void_p),
     "bwk_quantize": (c_int, POINTER(Matrix), c_int64, c_int64, c_void_p, c_void_p, c_void_p),
     "bwk_describe_instance": (POINTER(Weights), c_int32, POINTER(Instance)),
+    "bwk_saturate_memory": (c_void_p, c_size_t, c_void_p),
+    "bwk_saturate_tensor_cores": (POINTER(Weights), POINTER(ctypes.c_double), c_void_p),
     "bwk_describe_device": (c_int32, POINTER(Device)),
     "bwk_set_device": (c_int32,),
     "bwk_allocate": (POINTER(c_void_p), c_size_t),

@@ -40,7 +40,8 @@ class _Torch:
         return like.new_empty(shape, dtype=getattr(sys.modules["torch"], dtype))
 
     def current_stream(self, device: int) -> int:
-        return int(sys.modules["torch"].cuda.current_stream(device).cuda_stream)
+        # What Triton calls too: the public function builds a Stream object, which takes longer than a launch.
+        return int(sys.modules["torch"]._C._cuda_getCurrentRawStream(device))
 
     def on_device(self, device: int) -> AbstractContextManager[object]:
         context: AbstractContextManager[object] = sys.modules["torch"].cuda.device(device)

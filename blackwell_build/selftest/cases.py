@@ -45,7 +45,7 @@ def _instance_cases(number: int, instance: Instance) -> Iterator[Case]:
     name = instance.name.decode()
     base = Case(name, m=instance.tile_m + 3, n=instance.tile_n + 22, k=0, instance=number, splits=1)
     # K goes round every pipeline's ring. With one multiprocessor, a persistent block takes many tiles.
-    yield replace(base, k=11 * 128 + 32, multiprocessors=1)
+    yield replace(base, k=13 * 128 + 32, multiprocessors=1)
     bf16 = replace(base, x_type=ElementType.BF16, layout=Layout.GPT_OSS)
     yield replace(bf16, title=f"{name}, padded rows", k=96, y_type=ElementType.BF16, padded_rows=True)
     yield replace(bf16, title=f"{name}, odd N, wide range", n=base.n + 1, k=320, values="wide range")

@@ -20,7 +20,8 @@ bwk_status bwk_weights_init(bwk_weights* weights, bwk_family family, bwk_path pa
   BWK_TRY(read_code_features(made.code_features));
   if (path == BWK_PATH_BEST) made.path = best_path(made.code_features);
   if (!code_has_path(made.code_features, made.path)) {
-    return fail(BWK_UNSUPPORTED, "the code that this GPU loaded was built for a target without path %d", path);
+    return fail(BWK_UNSUPPORTED, "the code that this GPU loaded was built for a target without path %d",
+                path);
   }
   BWK_TRY(check(cudaGetDevice(&made.device), "finding the current device"));
   BWK_TRY(check(cudaDeviceGetAttribute(&made.multiprocessors, cudaDevAttrMultiProcessorCount, made.device),
@@ -28,7 +29,7 @@ bwk_status bwk_weights_init(bwk_weights* weights, bwk_family family, bwk_path pa
   const Menu menu(made);
   for (int number = 1; number <= menu.count(); ++number) {
     BWK_TRY(check(cudaFuncSetAttribute(menu[number].kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                       menu[number].description.shared_bytes),
+                                       most_shared_bytes(menu[number])),
                   "reserving shared memory"));
   }
   *weights = made;
@@ -40,7 +41,8 @@ bwk_status bwk_repack(const bwk_weights* weights, bwk_layout layout, const void*
   BWK_TRY(check_weights(weights));
   BWK_REQUIRE(layout == BWK_LAYOUT_GGML || layout == BWK_LAYOUT_GPT_OSS, "layout %d is unknown", layout);
   BWK_TRY(check_pointer("codes", codes, 1));
-  BWK_REQUIRE((layout == BWK_LAYOUT_GGML) == !scales, "gpt-oss weights need scales, and ggml weights take none");
+  BWK_REQUIRE((layout == BWK_LAYOUT_GGML) == !scales,
+              "gpt-oss weights need scales, and ggml weights take none");
   BWK_TRY(check_resident(*weights));
   return find_family(weights->family)->repack(*weights, layout, codes, scales, {cudaStream_t(stream), 0});
 }
@@ -60,8 +62,8 @@ bwk_status bwk_matmul(const bwk_weights* weights, const bwk_product* product, vo
   return planned.run(static_cast<uint8_t*>(workspace), workspace_bytes, cudaStream_t(stream));
 }
 
-bwk_status bwk_quantize(bwk_family family, const bwk_matrix* x, int64_t m, int64_t k, void* codes, void* scales,
-                        void* stream) {
+bwk_status bwk_quantize(bwk_family family, const bwk_matrix* x, int64_t m, int64_t k, void* codes,
+                        void* scales, void* stream) {
   BWK_TRY(check_family(family));
   BWK_REQUIRE(x, "x is NULL");
   BWK_TRY(check_depth(k));

@@ -1,6 +1,7 @@
 // Which instances a path offers, and which of them suits a product.
 #pragma once
 
+#include "common/cost.cuh"
 #include "common/family.cuh"
 
 namespace bwk {
@@ -10,7 +11,7 @@ constexpr int kFewTokens = 16;
 
 inline bool code_has_path(uint32_t features, bwk_path path) {
   return path == BWK_PATH_PORTABLE || (path == BWK_PATH_NATIVE && features & kBlockScaledMma) ||
-         (path == BWK_PATH_TWIN && features & kAmpere);
+         (path == BWK_PATH_HOPPER && features & kWgmma) || (path == BWK_PATH_TWIN && features & kAmpere);
 }
 
 inline bwk_path best_path(uint32_t features) {
@@ -42,14 +43,9 @@ class Menu {
   InstanceList own_, borrowed_;
 };
 
-inline int64_t estimate_cycles(const Instance& instance, int splits, const bwk_weights& weights, int64_t m) {
-  constexpr int kTileCycles = 2000, kMergeCycles = 2500, kMergedValuesPerCycle = 4;
-  const bwk_instance& tile = instance.description;
-  const int64_t blocks = divide_up(weights.n, tile.tile_n) * divide_up(m, tile.tile_m) * splits;
-  const int64_t waves = divide_up(blocks, weights.multiprocessors * instance.resident_blocks);
-  const int64_t steps = divide_up(divide_up(weights.k, kStepK), splits);
-  const int merge = splits == 1 ? 0 : kMergeCycles + tile.tile_m * tile.tile_n / kMergedValuesPerCycle;
-  return waves * (steps * instance.step_cycles + kTileCycles + merge);
+inline bwk_precision precision_for(const bwk_weights& weights, const bwk_product& product) {
+  if (product.precision != BWK_PRECISION_AUTO) return product.precision;
+  return multiplies_fp4(weights.path) && product.m > kFewTokens ? BWK_PRECISION_FP4 : BWK_PRECISION_BF16;
 }
 
 inline bwk_status choose_instance(const bwk_weights& weights, const bwk_product& product, bwk_plan& plan) {
@@ -59,17 +55,19 @@ inline bwk_status choose_instance(const bwk_weights& weights, const bwk_product&
   const int most_splits = steps < kMaxSplits ? int(steps) : kMaxSplits;
   BWK_REQUIRE(product.splits >= 0 && product.splits <= most_splits, "splits is %d; this K allows at most %d",
               product.splits, most_splits);
-  bwk_precision precision = product.precision;
-  if (precision == BWK_PRECISION_AUTO) {
-    precision = multiplies_fp4(weights.path) && product.m > kFewTokens ? BWK_PRECISION_FP4 : BWK_PRECISION_BF16;
-  }
+  const bwk_precision precision = precision_for(weights, product);
 
   int64_t best = INT64_MAX;
+  int enough_tokens =
+      INT32_MAX;  // Lists go from narrow to wide, and no tile need be wider than one that holds M.
   for (int number = 1; number <= menu.count(); ++number) {
-    if (product.instance ? number != product.instance : menu[number].description.precision != precision) continue;
+    const bwk_instance& tile = menu[number].description;
+    const bool suits = tile.precision == precision && tile.tile_m <= enough_tokens;
+    if (product.instance ? number != product.instance : !suits) continue;
+    if (tile.tile_m >= product.m) enough_tokens = tile.tile_m;
     for (int splits = 1; splits <= most_splits; ++splits) {
       if (product.splits && splits != product.splits) continue;
-      const int64_t cycles = estimate_cycles(menu[number], splits, weights, product.m);
+      const int64_t cycles = estimate_cycles(menu[number], splits, weights, product);
       if (cycles < best) best = cycles, plan.instance = number, plan.splits = splits;
     }
   }

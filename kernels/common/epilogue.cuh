@@ -73,7 +73,8 @@ BWK_DEVICE void store_ragged_panel(const Matrix& y, TileOrigin origin, float (&s
 // Stores a warp's fragments of one panel, and leaves `sums` undefined.
 template <int kOctets>
 BWK_DEVICE void store_panel(const Matrix& y, TileOrigin origin, float (&sums)[kOctets][4], float2 factors) {
-  const bool pairs_aligned = ((reinterpret_cast<uintptr_t>(y.data) | y.stride) & (2 * y.element_bytes() - 1)) == 0;
+  const bool pairs_aligned =
+      ((reinterpret_cast<uintptr_t>(y.data) | y.stride) & (2 * y.element_bytes() - 1)) == 0;
   if (!pairs_aligned || origin.row + kPanelRows > y.columns) {
     store_ragged_panel(y, origin, sums, factors);
   } else if (y.type == BWK_F32) {

@@ -8,16 +8,33 @@ namespace bwk {
 
 struct Instance {
   bwk_instance description;
-  const void* kernel;  // Takes a Problem.
+  const void* kernel;  // Takes a Problem and, on the Hopper path, a tensor map of x.
   int threads;
-  int resident_blocks;  // How many a multiprocessor needs to be busy.
-  int step_cycles;      // Roughly what one step of one tile then takes.
+  int resident_blocks;  // How many are meant to share a multiprocessor.
+  int step_cycles;      // Roughly what one step of one tile costs a busy multiprocessor.
+  bool takes_f32 = false;
+  bool persistent = false;
+
+  bool on_hopper() const { return description.path == BWK_PATH_HOPPER; }
 };
+
+constexpr int kHopperSharedBytes = 228 * 1024;
+
+// A Hopper instance may be launched with more than it needs, to have a multiprocessor to itself.
+inline int most_shared_bytes(const Instance& instance) {
+  const int needed = instance.description.shared_bytes;
+  return instance.on_hopper() && needed < kHopperSharedBytes / 2 ? kHopperSharedBytes / 2 : needed;
+}
 
 struct InstanceList {
   const Instance* items = nullptr;
   int count = 0;
 };
+
+template <int kCount>
+InstanceList list_of(const Instance (&instances)[kCount]) {
+  return {instances, kCount};
+}
 
 struct Family {
   // The path's own instances, without the portable ones that it may borrow.

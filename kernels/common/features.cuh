@@ -26,17 +26,17 @@ enum Feature : uint32_t {
 
 constexpr uint32_t kTargetFeatures = 0
 #if __CUDA_ARCH__ >= 800
-    | kAmpere
+                                     | kAmpere
 #endif
 #if __CUDA_ARCH__ >= 900
-    | kDependentLaunch
+                                     | kDependentLaunch
 #endif
 #if defined(__CUDA_ARCH_FEAT_SM90_ALL)
-    | kWgmma
+                                     | kWgmma
 #endif
 // nvcc 12.8 defines only the first of these macros; 120f, 121a and 121f define only the second.
 #if defined(__CUDA_ARCH_FEAT_SM120_ALL) || __CUDA_ARCH_FAMILY_SPECIFIC__ / 100 == 12
-    | kBlockScaledMma
+                                     | kBlockScaledMma
 #endif
     ;
 

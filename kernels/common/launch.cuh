@@ -11,6 +11,8 @@ struct Grid {
   dim3 blocks;
   int threads;
   int shared_bytes = 0;
+  bool clusters_along_y = false;
+  bool starts_early = true;  // If so, the kernel calls ptx::wait_for_previous_kernel.
 };
 
 struct Queue {
@@ -18,15 +20,19 @@ struct Queue {
   uint32_t code_features;
 
   bwk_status launch_erased(const void* kernel, const Grid& grid, void** arguments) const {
-    cudaLaunchAttribute attributes[1] = {};
+    cudaLaunchAttribute attributes[2] = {};
     unsigned count = 0;
     // Code built from older PTX cannot wait for its predecessor, so it must not start early.
-    if (code_features & kDependentLaunch) {
+    if (grid.starts_early && code_features & kDependentLaunch) {
       attributes[count].id = cudaLaunchAttributeProgrammaticStreamSerialization;
       attributes[count++].val.programmaticStreamSerializationAllowed = 1;
     }
-    const cudaLaunchConfig_t config{grid.blocks, dim3(grid.threads), size_t(grid.shared_bytes), stream,
-                                    attributes,  count};
+    if (grid.clusters_along_y) {
+      attributes[count].id = cudaLaunchAttributeClusterDimension;
+      attributes[count++].val.clusterDim = {1, grid.blocks.y, 1};
+    }
+    const cudaLaunchConfig_t config{grid.blocks, dim3(grid.threads), size_t(grid.shared_bytes),
+                                    stream,      attributes,         count};
     return check(cudaLaunchKernelExC(&config, kernel, arguments), "launching a kernel");
   }
 

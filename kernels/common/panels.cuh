@@ -62,7 +62,9 @@ struct Panels {
 struct PackedWeights {
   Panels panels;
 
-  BWK_HOST_DEVICE float* row_factors() const { return reinterpret_cast<float*>(panels.data + panels.bytes()); }
+  BWK_HOST_DEVICE float* row_factors() const {
+    return reinterpret_cast<float*>(panels.data + panels.bytes());
+  }
   size_t bytes() const { return panels.bytes() + sizeof(float) * panels.strips * kStripRows; }
 };
 

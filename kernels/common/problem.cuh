@@ -37,6 +37,9 @@ struct Problem {
   Matrix y;
   int row_tiles, token_tiles;
   int splits;
+  int split_reciprocal = divide_up(1 << 16, splits);  // Spares the end of a short kernel a division.
+
+  BWK_HOST_DEVICE int tiles() const { return row_tiles * token_tiles; }
 
   // Tiles run in bands of 16 row tiles, so that those in flight share both operands in L2.
   template <class Tile>

@@ -3,6 +3,7 @@
 
 #include "common/arguments.cuh"
 #include "common/dispatch.cuh"
+#include "common/hopper/tensor_map.cuh"
 #include "common/passes.cuh"
 
 namespace bwk {
@@ -16,8 +17,10 @@ class Product {
     BWK_TRY(read_matrix("y", product->y, product->m, weights->n, y_));
     BWK_TRY(choose_instance(*weights, *product, plan_));
     weights_ = weights;
+    spread_ = product->spread;
     instance_ = &Menu(*weights)[plan_.instance];
-    plan_.workspace_bytes = activation_bytes() + (adds_partials() ? plan_.splits * partial(nullptr).bytes() : 0);
+    plan_.workspace_bytes =
+        activation_bytes() + (adds_partials() ? plan_.splits * partial(nullptr).bytes() : 0);
     return BWK_OK;
   }
 
@@ -49,8 +52,8 @@ class Product {
 
  private:
   bool quantizes() const { return instance_->description.precision == BWK_PRECISION_FP4; }
-  bool rounds() const { return !quantizes() && x_.type == BWK_F32; }
-  bool adds_partials() const { return plan_.splits > 1; }
+  bool rounds() const { return !quantizes() && x_.type == BWK_F32 && !instance_->takes_f32; }
+  bool adds_partials() const { return plan_.splits > 1 && !instance_->on_hopper(); }
 
   Matrix rounded(uint8_t* data) const { return {data, 2 * x_.columns, x_.rows, x_.columns, BWK_BF16}; }
 
@@ -67,22 +70,42 @@ class Product {
   bwk_status check_memory(const void* workspace, size_t workspace_bytes) const {
     BWK_TRY(check_pointer("x", x_.data, 16));
     BWK_TRY(check_pointer("y", y_.data, y_.element_bytes()));
-    BWK_REQUIRE(workspace_bytes >= plan_.workspace_bytes, "the workspace has %zu bytes; this product needs %zu",
-                workspace_bytes, plan_.workspace_bytes);
+    BWK_REQUIRE(workspace_bytes >= plan_.workspace_bytes,
+                "the workspace has %zu bytes; this product needs %zu", workspace_bytes,
+                plan_.workspace_bytes);
     if (plan_.workspace_bytes) BWK_TRY(check_pointer("the workspace", workspace, 16));
     return check_resident(*weights_);
   }
 
   bwk_status multiply(Problem& problem, const Queue& queue) const {
-    void* arguments[] = {&problem};
-    const dim3 blocks(problem.row_tiles * problem.token_tiles, problem.splits);
-    return queue.launch_erased(instance_->kernel, {blocks, instance_->threads, instance_->description.shared_bytes}, arguments);
+    Grid grid{dim3(problem.tiles(), problem.splits), instance_->threads, instance_->description.shared_bytes};
+    ptx::TensorMap x_map;
+    if (instance_->on_hopper()) {
+      BWK_TRY(hopper::map_activations(problem.x, instance_->description.tile_m, weights_->device, x_map));
+      place_on_hopper(grid);
+    }
+    // Started early, the tiled kernel's small blocks would crowd onto the first multiprocessors to come free.
+    grid.starts_early = instance_->on_hopper();
+    void* arguments[] = {&problem, &x_map};
+    return queue.launch_erased(instance_->kernel, grid, arguments);
+  }
+
+  void place_on_hopper(Grid& grid) const {
+    const unsigned multiprocessors = weights_->multiprocessors;
+    grid.clusters_along_y = plan_.splits > 1;
+    // Blocks that start beside another kind of kernel can land two to a multiprocessor, leaving others idle.
+    if ((spread_ || rounds()) && grid.blocks.x * grid.blocks.y <= multiprocessors) {
+      grid.shared_bytes = most_shared_bytes(*instance_);
+    }
+    const unsigned resident = multiprocessors * instance_->resident_blocks;
+    if (instance_->persistent && plan_.splits == 1 && grid.blocks.x > resident) grid.blocks.x = resident;
   }
 
   const bwk_weights* weights_;
   const Instance* instance_;
   Matrix x_, y_;
   bwk_plan plan_;
+  bool spread_;
 };
 
 }  // namespace bwk

@@ -6,14 +6,14 @@
 
 #include "blackwell_kernels.h"
 
-#define BWK_TRY(call)                                               \
-  do {                                                              \
-    if (const bwk_status status_ = (call)) return status_;          \
+#define BWK_TRY(call)                                      \
+  do {                                                     \
+    if (const bwk_status status_ = (call)) return status_; \
   } while (0)
 
-#define BWK_REQUIRE(condition, ...)                                         \
-  do {                                                                      \
-    if (!(condition)) return bwk::fail(BWK_INVALID_ARGUMENT, __VA_ARGS__);  \
+#define BWK_REQUIRE(condition, ...)                                        \
+  do {                                                                     \
+    if (!(condition)) return bwk::fail(BWK_INVALID_ARGUMENT, __VA_ARGS__); \
   } while (0)
 
 namespace bwk {

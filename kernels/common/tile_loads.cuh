@@ -41,7 +41,8 @@ BWK_DEVICE void load_row_codes(uint32_t (&words)[4], uint32_t panel, int first_b
 // The same in the order of two B operands: both blocks of slots 0-7, then both of slots 8-15.
 BWK_DEVICE void load_token_codes(uint32_t (&words)[4], uint32_t panel, int first_block) {
   const int lane = lane_index();
-  ptx::load_matrices(words, panel + code_offset(0, first_block) + code_offset(lane % 8 + lane / 16 * 8, lane / 8 % 2));
+  ptx::load_matrices(
+      words, panel + code_offset(0, first_block) + code_offset(lane % 8 + lane / 16 * 8, lane / 8 % 2));
 }
 
 // bf16 activations lie as [2 halves of the step][tokens][128 bytes]. The 16-byte chunks of a row are swizzled
@@ -55,7 +56,8 @@ BWK_DEVICE uint32_t bf16_chunk_offset(int token, int chunk) {
 template <int kTokens>
 BWK_DEVICE void load_bf16_block(uint32_t (&words)[4], uint32_t tile, int octet, int block) {
   const int lane = lane_index();
-  ptx::load_matrices(words, tile + octet * 8 * 128 + bf16_chunk_offset<kTokens>(lane % 8, 4 * block + lane / 8));
+  ptx::load_matrices(words,
+                     tile + octet * 8 * 128 + bf16_chunk_offset<kTokens>(lane % 8, 4 * block + lane / 8));
 }
 
 template <int kTokens, int kThreads>

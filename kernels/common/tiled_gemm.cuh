@@ -25,8 +25,6 @@ BWK_DEVICE void multiply_tile(const Problem& problem) {
 
   PanelLoader<Tile::kRows, Tile::kThreads> weights(problem.weights.panels, origin.row, steps.first);
   typename Math::template Loader<Tile> activations(Math::activations(problem), origin.token, steps.first);
-  ptx::let_next_kernel_start();
-  ptx::wait_for_previous_kernel();
 
   // Loads run kStages - 1 steps ahead, into the stage that the previous step has just finished with.
   typename Tile::Sums sums = {};
@@ -48,18 +46,21 @@ BWK_DEVICE void multiply_tile(const Problem& problem) {
     }
   }
 
+  ptx::let_next_kernel_start();
+
   // With K split, problem.y is the first of the partial results, which lie one after another.
   Matrix y = problem.y;
   y.data += blockIdx.y * y.bytes();
 #pragma unroll
   for (int panel = 0; panel < Tile::kPanels; ++panel) {
     const int row = origin.row + (first_panel + panel) * kPanelRows;
-    store_panel(y, {row, origin.token + first_octet * 8}, sums[panel], load_row_factors(problem.weights, row));
+    store_panel(y, {row, origin.token + first_octet * 8}, sums[panel],
+                load_row_factors(problem.weights, row));
   }
 }
 
 template <class Math, class Tile>
-__global__ void __launch_bounds__(Tile::kThreads) tiled_gemm(const __grid_constant__ Problem problem) {
+__global__ void __launch_bounds__(Tile::kThreads, 1) tiled_gemm(const __grid_constant__ Problem problem) {
   if constexpr (kTargetHas<Math::kNeeds>) {
     multiply_tile<Math, Tile>(problem);
   } else {
@@ -70,7 +71,8 @@ __global__ void __launch_bounds__(Tile::kThreads) tiled_gemm(const __grid_consta
 template <class Math, class Tile>
 Instance tiled_instance(const char* name, bwk_path path, int resident_blocks, int step_cycles) {
   constexpr int kSharedBytes = Tile::kStages * kTiledStageBytes<Math, Tile>;
-  static_assert(kSharedBytes <= (Math::kNeeds ? 99 : 64) * 1024, "sm_120 has 99 KiB for a block, sm_75 has 64");
+  static_assert(kSharedBytes <= (Math::kNeeds ? 99 : 64) * 1024,
+                "sm_120 has 99 KiB for a block, sm_75 has 64");
   return {{name, path, Math::kPrecision, Tile::kTokens, Tile::kRows, kSharedBytes},
           reinterpret_cast<const void*>(tiled_gemm<Math, Tile>),
           Tile::kThreads,

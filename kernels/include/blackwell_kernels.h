@@ -58,11 +58,11 @@ typedef enum bwk_layout {
 
 /* One weight matrix, packed for one path. The packed bytes are private to this build: do not save them. */
 typedef struct bwk_weights {
-  void* data;              /* Set this to `bytes` of device memory, aligned to 16. */
+  void* data; /* Set this to `bytes` of device memory, aligned to 16. */
   size_t bytes;
   int64_t n, k;
   bwk_family family;
-  bwk_path path;           /* Never BWK_PATH_BEST. */
+  bwk_path path; /* Never BWK_PATH_BEST. */
   int32_t device;
   int32_t multiprocessors; /* How many the products plan for. Lower it to leave room for other work. */
   uint32_t code_features;  /* Private. */
@@ -100,6 +100,7 @@ typedef struct bwk_product {
   bwk_matrix x; /* [M,K]. Every row is aligned to 16 bytes. */
   bwk_matrix y; /* [M,N]. */
   bwk_precision precision;
+  int32_t spread; /* Set this if the kernel before triggers programmatic dependent launch and is not ours. */
   int32_t instance; /* For tests and tuning: the number of the kernel to run, which overrides `precision`. */
   int32_t splits;   /* For tests and tuning: how many thread blocks share K, at most 8. */
 } bwk_product;
@@ -134,6 +135,13 @@ typedef struct bwk_instance {
 /* Instances are numbered from 1 to the count. */
 BWK_API int32_t bwk_instance_count(const bwk_weights* weights);
 BWK_API bwk_status bwk_describe_instance(const bwk_weights* weights, int32_t number, bwk_instance* instance);
+
+/* ---- To measure a GPU's limits. Present when BLACKWELL_BUILD_KERNELS lists "ceilings". ---- */
+
+/* Reads the buffer once. */
+BWK_API bwk_status bwk_saturate_memory(const void* data, size_t bytes, void* stream);
+/* Issues the matrix instruction of the weights' path flat out, and says how many operations that makes. */
+BWK_API bwk_status bwk_saturate_tensor_cores(const bwk_weights* weights, double* operations, void* stream);
 
 /* ---- Enough of the CUDA runtime for callers that have none. These do synchronise. ---- */
 

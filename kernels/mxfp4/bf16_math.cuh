@@ -7,7 +7,8 @@
 namespace bwk::mxfp4 {
 
 template <class Codes, class Tile>
-BWK_DEVICE void multiply_bf16(typename Tile::Sums& sums, uint32_t panels, uint32_t activations, int first_octet) {
+BWK_DEVICE void multiply_bf16(typename Tile::Sums& sums, uint32_t panels, uint32_t activations,
+                              int first_octet) {
   PanelWords words[Tile::kPanels];
   load_panels(words, panels);
 #pragma unroll

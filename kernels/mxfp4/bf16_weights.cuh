@@ -16,9 +16,6 @@ class PanelWords {
     load_row_codes(codes_[1], panel, 2);
   }
 
-  BWK_DEVICE uint32_t codes(int half, int block) const { return codes_[block / 2][block % 2 * 2 + half]; }
-  BWK_DEVICE uint32_t scales(int half) const { return half ? scales_.y : scales_.x; }
-
   // The A operands of the two k16 instructions that cover a block.
   template <class Codes>
   BWK_DEVICE void decode(uint32_t (&operands)[2][4], int block) const {
@@ -35,6 +32,9 @@ class PanelWords {
   }
 
  private:
+  BWK_DEVICE uint32_t codes(int half, int block) const { return codes_[block / 2][block % 2 * 2 + half]; }
+  BWK_DEVICE uint32_t scales(int half) const { return half ? scales_.y : scales_.x; }
+
   uint32_t codes_[2][4];
   uint2 scales_;
 };

@@ -31,6 +31,20 @@ struct NibbleCodes {
   }
 };
 
+// For a path that only ever makes bf16: 8 instructions a word in place of 13. Three pairs lie in bf16's own
+// pattern, rotated by 0, 3 and 6 bits; the fourth fills the gaps, and one multiplication gathers it.
+struct SpreadCodes {
+  static BWK_DEVICE uint32_t place(uint32_t pair, int i) {
+    if (i == 3) return (pair >> 1 & 0x00030003) | (pair & 0x00080008) | (pair & 0x00010001) << 4;
+    const uint32_t bits = NibbleCodes::to_bf16(pair, 0);
+    return __funnelshift_l(bits, bits, 3 * i);
+  }
+
+  static BWK_DEVICE uint32_t to_bf16(uint32_t word, int i) {
+    return (i == 3 ? (word & 0x001B001B) * 0x1084 : __funnelshift_r(word, word, 3 * i)) & kBf16CodeBits;
+  }
+};
+
 template <class Codes>
 BWK_DEVICE uint4 pack_block(const uint32_t (&codes)[kBlockK]) {
   uint32_t words[4] = {};

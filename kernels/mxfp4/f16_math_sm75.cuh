@@ -2,8 +2,10 @@
 // each block is multiplied without its scales, which are then applied to the F32 sums.
 #pragma once
 
+#include "common/ptx/floats.cuh"
 #include "common/ptx/mma.cuh"
-#include "mxfp4/bf16_weights.cuh"
+#include "common/tile_loads.cuh"
+#include "mxfp4/codes.cuh"
 
 namespace bwk::mxfp4 {
 
@@ -23,17 +25,34 @@ BWK_DEVICE float normalize_to_f16(uint32_t (&words)[4]) {
   return __uint_as_float((exponent - 14) << 23);
 }
 
-// The block's scale, x 2^14 to undo the factor that decoding leaves.
-BWK_DEVICE float f16_row_factor(uint32_t scales, int block) {
-  return __uint_as_float(((scales >> 8 * block & 0xFF) + 14) << 23);
-}
+// A lane's share of one block of a panel: for rows g and g+8, the values x 2^-14 and the scale x 2^14.
+struct F16Block {
+  uint32_t pairs[2][4];
+  float factors[2];
+
+  BWK_DEVICE void load(uint32_t panel, int block) {
+    uint32_t words[4];
+    load_row_codes(words, panel, block & 2);
+#pragma unroll
+    for (int half = 0; half < 2; ++half) {
+      const uint32_t scales =
+          ptx::load_shared_u16(panel + scale_offset(lane_index() / 4 + 8 * half, block & 2));
+      factors[half] = __uint_as_float(((scales >> block % 2 * 8 & 0xFF) + 14) << 23);
+#pragma unroll
+      for (int i = 0; i < 4; ++i)
+        pairs[half][i] = NibbleCodes::to_f16(block % 2 ? words[2 + half] : words[half], i);
+    }
+  }
+};
 
 template <class Tile>
-BWK_DEVICE void multiply_f16(typename Tile::Sums& sums, uint32_t panels, uint32_t activations, int first_octet) {
-  PanelWords words[Tile::kPanels];
-  load_panels(words, panels);
-#pragma unroll
+BWK_DEVICE void multiply_f16(typename Tile::Sums& sums, uint32_t panels, uint32_t activations,
+                             int first_octet) {
+#pragma unroll 1
   for (int block = 0; block < kStepBlocks; ++block) {
+    F16Block a[Tile::kPanels];
+#pragma unroll
+    for (int panel = 0; panel < Tile::kPanels; ++panel) a[panel].load(panels + panel * kPanelBytes, block);
 #pragma unroll
     for (int octet = 0; octet < Tile::kOctets; ++octet) {
       uint32_t b[4];
@@ -46,14 +65,11 @@ BWK_DEVICE void multiply_f16(typename Tile::Sums& sums, uint32_t panels, uint32_
       for (int panel = 0; panel < Tile::kPanels; ++panel) {
         float unscaled[4] = {};
 #pragma unroll
-        for (int i = 0; i < 4; ++i) {
-          ptx::mma_f16_k8(unscaled, NibbleCodes::to_f16(words[panel].codes(0, block), i),
-                          NibbleCodes::to_f16(words[panel].codes(1, block), i), b[i]);
-        }
+        for (int i = 0; i < 4; ++i)
+          ptx::mma_f16_k8(unscaled, a[panel].pairs[0][i], a[panel].pairs[1][i], b[i]);
 #pragma unroll
         for (int i = 0; i < 4; ++i) {
-          const float row_factor = f16_row_factor(words[panel].scales(i / 2), block);
-          sums[panel][octet][i] += unscaled[i] * token_factors[i % 2] * row_factor;
+          sums[panel][octet][i] += unscaled[i] * token_factors[i % 2] * a[panel].factors[i / 2];
         }
       }
     }

@@ -7,6 +7,7 @@ namespace bwk::mxfp4 {
 namespace {
 
 InstanceList instances(bwk_path path) {
+  if (path == BWK_PATH_HOPPER) return hopper_instances();
   if (path == BWK_PATH_NATIVE) return native_instances();
   return path == BWK_PATH_TWIN ? twin_instances() : portable_instances();
 }
@@ -16,8 +17,8 @@ bwk_status launch_repack(const bwk_weights& weights, bwk_layout layout, const vo
   const Checkpoint checkpoint{layout, static_cast<const uint8_t*>(codes), static_cast<const uint8_t*>(scales),
                               int(weights.n), int(weights.k / kBlockK)};
   const PackedWeights packed{Panels::of(weights.data, weights.n, weights.k)};
-  return queue.launch(repack<NibbleCodes>, flat_grid(int64_t(packed.panels.strips) * kStripRows * 32), checkpoint,
-                      packed);
+  const auto kernel = weights.path == BWK_PATH_HOPPER ? repack<SpreadCodes> : repack<NibbleCodes>;
+  return queue.launch(kernel, flat_grid(int64_t(packed.panels.strips) * kStripRows * 32), checkpoint, packed);
 }
 
 template <class Sink>

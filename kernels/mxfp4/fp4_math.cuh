@@ -17,8 +17,10 @@ struct Fp4Math {
   static BWK_DEVICE const Panels& activations(const Problem& problem) { return problem.x_panels; }
 
   template <class Tile>
-  static BWK_DEVICE void multiply(typename Tile::Sums& sums, uint32_t rows, uint32_t tokens, int first_octet) {
-    // The instruction takes row g's scales from lane 4g, row g+8's from lane 4g+1, and token g's from lane 4g.
+  static BWK_DEVICE void multiply(typename Tile::Sums& sums, uint32_t rows, uint32_t tokens,
+                                  int first_octet) {
+    // The instruction takes row g's scales from lane 4g, row g+8's from lane 4g+1, and token g's from lane
+    // 4g.
     const int group = lane_index() / 4;
     const int scale_slot = group + lane_index() % 2 * 8;
     tokens += first_octet / 2 * kPanelBytes;

@@ -6,6 +6,7 @@
 namespace bwk::mxfp4 {
 
 InstanceList portable_instances();
+InstanceList hopper_instances();
 InstanceList native_instances();
 InstanceList twin_instances();
 

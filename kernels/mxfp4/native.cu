@@ -31,10 +31,10 @@ template <class Instruction>
 static InstanceList fp4_instances() {
   using Math = Fp4Math<Instruction>;
   static const Instance instances[] = {
-      tiled_instance<Math, TileShape<4, 2, 1, 8, 3>>("small batch", Instruction::kPath, 2, 2000),
-      tiled_instance<Math, TileShape<4, 4, 2, 8, 3>>("prefill", Instruction::kPath, 1, 2400),
+      tiled_instance<Math, TileShape<4, 2, 1, 8, 3>>("small batch 64x128", Instruction::kPath, 2, 800),
+      tiled_instance<Math, TileShape<4, 4, 2, 8, 3>>("prefill 128x256", Instruction::kPath, 1, 2400),
   };
-  return {instances, 2};
+  return list_of(instances);
 }
 
 InstanceList native_instances() { return fp4_instances<Native>(); }

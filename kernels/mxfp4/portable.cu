@@ -16,7 +16,8 @@ struct PortableMath {
   static BWK_DEVICE const Matrix& activations(const Problem& problem) { return problem.x; }
 
   template <class Tile>
-  static BWK_DEVICE void multiply(typename Tile::Sums& sums, uint32_t panels, uint32_t tokens, int first_octet) {
+  static BWK_DEVICE void multiply(typename Tile::Sums& sums, uint32_t panels, uint32_t tokens,
+                                  int first_octet) {
     if constexpr (kTargetHas<kAmpere>) {
       multiply_bf16<NibbleCodes, Tile>(sums, panels, tokens, first_octet);
     } else {
@@ -27,12 +28,14 @@ struct PortableMath {
 
 // Each takes under 50 KiB, so that two blocks share a consumer GPU's multiprocessor.
 InstanceList portable_instances() {
+  // TileShape<row warps, panels, token warps, octets, stages>
   static const Instance instances[] = {
-      tiled_instance<PortableMath, TileShape<4, 2, 1, 1, 4>>("decode", BWK_PATH_PORTABLE, 2, 1300),
-      tiled_instance<PortableMath, TileShape<4, 2, 1, 2, 3>>("small batch", BWK_PATH_PORTABLE, 2, 1400),
-      tiled_instance<PortableMath, TileShape<4, 2, 1, 8, 2>>("prefill", BWK_PATH_PORTABLE, 2, 2400),
+      tiled_instance<PortableMath, TileShape<4, 1, 1, 1, 4>>("decode 8x64", BWK_PATH_PORTABLE, 3, 330),
+      tiled_instance<PortableMath, TileShape<8, 1, 1, 2, 3>>("decode 16x128", BWK_PATH_PORTABLE, 2, 750),
+      tiled_instance<PortableMath, TileShape<4, 2, 1, 4, 3>>("small batch 32x128", BWK_PATH_PORTABLE, 2, 950),
+      tiled_instance<PortableMath, TileShape<4, 2, 1, 8, 2>>("prefill 64x128", BWK_PATH_PORTABLE, 2, 1400),
   };
-  return {instances, 3};
+  return list_of(instances);
 }
 
 }  // namespace bwk::mxfp4

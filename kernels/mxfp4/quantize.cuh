@@ -27,8 +27,8 @@ BWK_DEVICE void load_values(float (&values)[kBlockK], const Matrix& x, int token
       memcpy(values + k, chunks, sizeof(chunks));
     } else {
       const uint4 chunk = source[k / 8];
-      const float2 pairs[4] = {ptx::unpack_bf16(chunk.x), ptx::unpack_bf16(chunk.y), ptx::unpack_bf16(chunk.z),
-                               ptx::unpack_bf16(chunk.w)};
+      const float2 pairs[4] = {ptx::unpack_bf16(chunk.x), ptx::unpack_bf16(chunk.y),
+                               ptx::unpack_bf16(chunk.z), ptx::unpack_bf16(chunk.w)};
       memcpy(values + k, pairs, sizeof(pairs));
     }
   }
@@ -74,9 +74,9 @@ struct GptOssSink {
 // Writes `tokens` x `blocks`, with zeros beyond x.
 template <class Sink>
 __global__ void quantize(Matrix x, int tokens, int blocks, Sink sink) {
-  ptx::let_next_kernel_start();
   const int token = flat_index() / blocks, index = flat_index() % blocks;
   ptx::wait_for_previous_kernel();
+  ptx::let_next_kernel_start();
   if (token >= tokens) return;
   float values[kBlockK] = {};
   if (token < x.rows && index * kBlockK < x.columns) load_values(values, x, token, index);

@@ -57,7 +57,8 @@ __global__ void repack(Checkpoint checkpoint, PackedWeights weights) {
     const Block block = checkpoint.read(row, index);
     if (!block.is_zero() || block.scale == kNanScale) largest = max(largest, block.scale);
   }
-  for (int distance = 16; distance; distance /= 2) largest = max(largest, __shfl_xor_sync(~0u, largest, distance));
+  for (int distance = 16; distance; distance /= 2)
+    largest = max(largest, __shfl_xor_sync(~0u, largest, distance));
   if (lane_index() == 0) weights.row_factors()[row] = scale_to_float(largest);
 
 #pragma unroll 1
@@ -65,7 +66,8 @@ __global__ void repack(Checkpoint checkpoint, PackedWeights weights) {
     const Block block = checkpoint.read(row, index);
     const int scale = block.scale - largest + kUnitScale;
     const bool vanishes = scale < 0 || block.is_zero();
-    weights.panels.store_block(row, weight_slot(row), index, vanishes ? uint4{} : pack_block<Codes>(block.codes),
+    weights.panels.store_block(row, weight_slot(row), index,
+                               vanishes ? uint4{} : pack_block<Codes>(block.codes),
                                vanishes ? kUnitScale : scale);
   }
 }

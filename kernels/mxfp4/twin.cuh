@@ -27,7 +27,9 @@ BWK_HOST_DEVICE constexpr Place place_of_a_scale(int row, int k) {
   return {row % 8 * 4 + row / 8, kScalesA, k / 32 * 8};
 }
 
-BWK_HOST_DEVICE constexpr Place place_of_b_scale(int column, int k) { return {column * 4, kScalesB, k / 32 * 8}; }
+BWK_HOST_DEVICE constexpr Place place_of_b_scale(int column, int k) {
+  return {column * 4, kScalesB, k / 32 * 8};
+}
 
 BWK_HOST_DEVICE constexpr int row_of_sum(int lane, int index) { return lane / 4 + index / 2 * 8; }
 

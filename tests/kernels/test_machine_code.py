@@ -53,10 +53,19 @@ def test_each_target_holds_its_instruction(build_and_check, toolkit_named, toolk
     assert holding(kernels, "OMMA.SF") == (native if expected_path("mxfp4", target) == "native" else [])
 
 
+def test_the_ceilings_use_each_paths_instruction(cmake_build, cuobjdump):
+    folder, _ = cmake_build(ROOT / "kernels", "90a-real;120a-real", "-DBLACKWELL_BUILD_KERNELS=ceilings")
+    listing = subprocess.check_output(
+        [cuobjdump, "-sass", *folder.glob("*blackwell_kernels.[sd][ol]*")], text=True
+    )
+    assert all(mnemonic in listing for mnemonic in ("OMMA.SF", "HGMMA", "HMMA"))
+
+
 @pytest.mark.parametrize(
     ("target", "path"),
     [
         *((target, "native") for target in ("120a", "120f", "121a", "121f")),
+        ("90a", "hopper"),
         *((target, "portable") for target in ("75", "89", "90", "100a", "103f", "110a", "120", "121")),
     ],
 )

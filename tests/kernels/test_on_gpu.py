@@ -8,7 +8,7 @@ import pytest
 
 from blackwell_build.kernel_families import expected_path
 from blackwell_build.selftest import run_selftest
-from support.tools import cli_environment
+from support.tools import ROOT, cli_environment
 
 # For each fault: the edit that plants it, and the paths whose checks must fail.
 FAULTS = {
@@ -43,6 +43,12 @@ FAULTS = {
 }
 
 
+HOPPER_FAULTS = {
+    "wrong rotation of the codes": ("mxfp4/codes.cuh", "(bits, bits, 3 * i)", "(bits, bits, 3 * (i % 2))"),
+    "a part of K left out": ("common/hopper/merge.cuh", "int part = 0; part", "int part = 1; part"),
+}
+
+
 def selftest(library):
     return run_selftest(library, ["mxfp4"], device=0)
 
@@ -60,6 +66,12 @@ def twin_target(gpu_target):
     if gpu_target == "75":
         pytest.skip("the twin needs sm_80")
     return f"{gpu_target}-real"
+
+
+def test_every_fault_can_still_be_planted():
+    """This needs no GPU, so a change that strands an edit is seen wherever the tests run."""
+    for name, old, _ in [*(edit for edit, _ in FAULTS.values()), *HOPPER_FAULTS.values()]:
+        assert (ROOT / "kernels" / name).read_text().count(old) == 1, (name, old)
 
 
 def test_every_path_of_this_gpu_passes(gpu_library, gpu_target):
@@ -103,6 +115,13 @@ def test_a_planted_fault_fails(build_library, twin_target, fault):
     result = selftest(build_library(twin_target, edit))
     assert result.status == "failed"
     assert paths <= failing_paths(result)
+
+
+@pytest.mark.parametrize("fault", HOPPER_FAULTS)
+def test_a_fault_planted_in_the_hopper_path_fails(build_library, gpu_target, fault):
+    if gpu_target != "90a":
+        pytest.skip("needs a Hopper GPU")
+    assert failing_paths(selftest(build_library("90a-real", HOPPER_FAULTS[fault]))) == {"hopper"}
 
 
 @pytest.mark.parametrize("tool", ["memcheck", "racecheck"])

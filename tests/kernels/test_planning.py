@@ -17,7 +17,7 @@ def library(build_library):
 
 def weights_for(path, n=4096, k=4096):
     """As bwk_weights_init would describe them on a GPU that has the path."""
-    return Weights(data=16, bytes=1, n=n, k=k, path=path, multiprocessors=132)
+    return Weights(data=16, bytes=n * k * 17 // 32, n=n, k=k, path=path, multiprocessors=132)
 
 
 def chosen(library, weights, product):
@@ -38,7 +38,7 @@ def test_the_precision_of_native_products(library, m, asked, got):
     assert chosen(library, weights_for(KernelPath.NATIVE), Product(m, F32, F32, asked)).precision == got
 
 
-@pytest.mark.parametrize("path", [KernelPath.PORTABLE, KernelPath.NATIVE])
+@pytest.mark.parametrize("path", [KernelPath.PORTABLE, KernelPath.HOPPER, KernelPath.NATIVE])
 def test_every_instance_is_the_choice_for_some_shape(library, path):
     shapes = itertools.product((1, 16, 32, 64, 512, 4096), (2880, 4096, 14336), (2880, 14336))
     picked = [chosen(library, weights_for(path, n, k), Product(m, F32, F32)) for m, n, k in shapes]

@@ -1,5 +1,7 @@
 """The Python call on a GPU, with PyTorch and with CuPy."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 
@@ -46,6 +48,14 @@ def test_slices_of_wider_tensors_are_used_in_place(torch, weights):
     weights.matmul(x, wide[:, 1:-2])
     assert_product(wide[:, 1:-2], x)
     assert not wide[:, 0].any() and not wide[:, -2:].any()
+
+
+def test_a_thread_that_has_never_used_cuda(torch, weights):
+    x, y = torch.randn(4, K, device="cuda").bfloat16(), torch.zeros(4, N, device="cuda")
+    workspace = torch.empty(weights.workspace_bytes(4, "bfloat16"), dtype=torch.uint8, device="cuda")
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(weights.matmul, x, y, workspace=workspace).result()
+    assert_product(y, x)
 
 
 def test_no_tokens(torch, weights):
@@ -108,7 +118,7 @@ MISTAKES = {
     "x must be row-major": lambda w, x: w.matmul(x.T.contiguous().T),
     "x must be aligned to 16": lambda w, x: w.matmul(x.flatten()[1 : K + 1][None]),
     "out has shape": lambda w, x: w.matmul(x, x),
-    "the workspace has 16 bytes": lambda w, x: w.matmul(x, workspace=x[0, :16].byte()),
+    "the workspace has 16 bytes": lambda w, x: w.matmul(x.repeat(200, 1), workspace=x[0, :16].byte()),
     "not one of: auto, bf16, fp4": lambda w, x: w.matmul(x, precision="int8"),
 }
 

@@ -2,8 +2,10 @@
 #include <cmath>
 #include <cstdio>
 #include <cute/tensor.hpp>
-#include <cute/atom/mma_traits_sm120.hpp>
 #include <random>
+
+// This one does not compile unless tensor.hpp comes first.
+#include <cute/atom/mma_traits_sm120.hpp>
 
 #include "mxfp4/twin.cuh"
 
@@ -24,7 +26,8 @@ struct Operand {
   }
 
   double value(int row, int k) const {
-    return double(float(float_e2m1_t::bitcast(codes[row + rows * k]))) * std::exp2(int(scales[row][k / 32]) - 127);
+    return double(float(float_e2m1_t::bitcast(codes[row + rows * k]))) *
+           std::exp2(int(scales[row][k / 32]) - 127);
   }
 
   // Fills a lane's registers: value v is nibble v, and the scale of values 32b onwards is byte b.
@@ -68,8 +71,10 @@ int wrong_sums(unsigned seed) {
   const Operand a(16, random), b(8, random);
   uint32_t registers[32][8] = {};
   for (int lane = 0; lane < 32; ++lane) {
-    a.deal<Traits::ALayout, Traits::SFALayout>(lane, registers[lane] + twin::kA0, registers[lane][twin::kScalesA]);
-    b.deal<Traits::BLayout, Traits::SFBLayout>(lane, registers[lane] + twin::kB0, registers[lane][twin::kScalesB]);
+    a.deal<Traits::ALayout, Traits::SFALayout>(lane, registers[lane] + twin::kA0,
+                                               registers[lane][twin::kScalesA]);
+    b.deal<Traits::BLayout, Traits::SFBLayout>(lane, registers[lane] + twin::kB0,
+                                               registers[lane][twin::kScalesB]);
   }
   int wrong = 0;
   for (int lane = 0; lane < 32; ++lane) {
@@ -77,7 +82,8 @@ int wrong_sums(unsigned seed) {
       const int index = Traits::CLayout{}(lane, v);
       double sum = 0;
       for (int k = 0; k < 64; ++k) sum += a.value(index % 16, k) * b.value(index / 16, k);
-      wrong += twin::product([&](int from, int name) { return registers[from][name]; }, lane, v) != float(sum);
+      wrong +=
+          twin::product([&](int from, int name) { return registers[from][name]; }, lane, v) != float(sum);
     }
   }
   return wrong;

@@ -9,7 +9,8 @@ BWK_DEVICE void let_next_kernel_start() {
   if constexpr (kTargetHas<kDependentLaunch>) asm volatile("griddepcontrol.launch_dependents;");
 }
 
-// Every kernel calls this before it touches global memory. Only prefetches into L2 may come first.
+// A kernel that starts early calls this before it touches global memory. Only prefetches into L2 may come
+// first.
 BWK_DEVICE void wait_for_previous_kernel() {
   if constexpr (kTargetHas<kDependentLaunch>) asm volatile("griddepcontrol.wait;" ::: "memory");
 }

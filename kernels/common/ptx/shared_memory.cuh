@@ -5,8 +5,10 @@
 
 namespace bwk::ptx {
 
+// For a whole warp. Without the shuffle, ptxas derives the address again from a slow special register on
+// every turn of a loop.
 BWK_DEVICE uint32_t shared_address(const void* pointer) {
-  return static_cast<uint32_t>(__cvta_generic_to_shared(pointer));
+  return __shfl_sync(~0u, static_cast<uint32_t>(__cvta_generic_to_shared(pointer)), 0);
 }
 
 // Lanes 8i to 8i+7 name the 16-byte rows of matrix i. Lane 4g+t receives word t of row g of each matrix.
@@ -27,6 +29,25 @@ BWK_DEVICE uint2 load_shared_u32x2(uint32_t address) {
   uint2 value;
   asm volatile("ld.shared.v2.u32 {%0, %1}, [%2];" : "=r"(value.x), "=r"(value.y) : "r"(address) : "memory");
   return value;
+}
+
+BWK_DEVICE float4 load_shared_f32x4(uint32_t address) {
+  float4 value;
+  asm volatile("ld.shared.v4.f32 {%0, %1, %2, %3}, [%4];"
+               : "=f"(value.x), "=f"(value.y), "=f"(value.z), "=f"(value.w)
+               : "r"(address)
+               : "memory");
+  return value;
+}
+
+BWK_DEVICE void store_shared(uint32_t address, float4 value) {
+  asm volatile("st.shared.v4.f32 [%0], {%1, %2, %3, %4};" ::"r"(address), "f"(value.x), "f"(value.y),
+               "f"(value.z), "f"(value.w)
+               : "memory");
+}
+
+BWK_DEVICE void store_shared(uint32_t address, uint2 value) {
+  asm volatile("st.shared.v2.u32 [%0], {%1, %2};" ::"r"(address), "r"(value.x), "r"(value.y) : "memory");
 }
 
 BWK_DEVICE void store_shared(uint32_t address, uint4 value) {
