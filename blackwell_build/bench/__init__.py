@@ -1,0 +1,1 @@
+"""Times the bundled kernels on a GPU."""

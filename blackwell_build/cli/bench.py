@@ -1,0 +1,123 @@
+import io
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import click
+
+from blackwell_build.bench.results import Bench
+from blackwell_build.build.configure import choose_cmake
+from blackwell_build.build.kernels import BuildFailed, OnProgress, build_kernels
+from blackwell_build.build.tools import prepare_tools
+from blackwell_build.cli.failure import explained
+from blackwell_build.cli.options import Shared, resolving_options
+from blackwell_build.cli.outcome import finish
+from blackwell_build.cli.planning import forced, survey
+from blackwell_build.findings import BadInput, Finding, error, has_error
+from blackwell_build.machine import Machine
+from blackwell_build.preflight import device_findings
+from blackwell_build.report.bench import bench_keys, bench_summary
+from blackwell_build.report.plan import plan_facts
+from blackwell_build.report.progress import progress_display
+from blackwell_build.resolve.choosing import resolve
+from blackwell_build.resolve.plan import Plan
+from blackwell_build.selftest import DeviceResult, run_selftest
+
+
+@dataclass
+class _Run:
+    """Filled in as far as the command got."""
+
+    plan: Plan
+    findings: list[Finding]
+    device: DeviceResult | None = None
+    bench: Bench | None = None
+
+
+@click.command("bench", short_help="Time the bundled kernels against this GPU's ceilings.")
+@click.option(
+    "--shape",
+    multiple=True,
+    default=("4096x14336", "2880x2880"),
+    show_default=True,
+    metavar="NxK",
+    help="The weights' rows and columns. Repeatable.",
+)
+@click.option(
+    "--tokens",
+    multiple=True,
+    type=click.IntRange(1, 65536),
+    default=(1, 16, 64, 512, 4096),
+    show_default=True,
+    metavar="M",
+    help="Rows of activations. Repeatable.",
+)
+@click.option("--device", type=click.IntRange(0, 1023), default=0, metavar="N", help="The GPU's CUDA number.")
+@resolving_options
+def command(shared: Shared, shape: Sequence[str], tokens: Sequence[int], device: int) -> None:
+    """Measure this GPU's memory and tensor-core ceilings, and time the MXFP4
+    kernels against them, on the GPU's best path and on the portable one.
+
+    \b
+    Examples:
+      blackwell-build bench
+      blackwell-build bench --shape 5760x2880 --tokens 1 --tokens 256 --json
+    """
+    shapes = list(map(_parse_shape, shape))
+    machine, request = survey(shared, always_probe_gpus=True)
+    plan = forced(resolve(machine, request), shared)
+    run = _Run(plan, list(plan.findings))
+    if not machine.host.gpus:
+        fix = "run it where a GPU is visible. This shows what was seen:", "blackwell-build detect"
+        run.findings = [error("no-gpu", "bench needs a GPU, and none is visible.", *fix)]
+    with progress_display() as progress:
+        if not has_error(run.findings) and (library := _build(run, machine, bool(shared.cmake), progress)):
+            # A wrong kernel's speed means nothing, and a crash is better met in the self-test's child.
+            progress(f"Testing GPU {device}", 0.99)
+            run.device = run_selftest(library, ["mxfp4"], device=device)
+            run.findings += device_findings(run.device, plan.images, require_gpu=True)
+            if run.device.status == "passed":
+                _measure(run, library, device, shapes, tokens, progress)
+    summary = bench_summary(plan_facts(plan), run.device, run.bench) if run.device and run.bench else None
+    finish(run.findings, shared.as_json, bench_keys(plan, run.device, run.bench), summary)
+
+
+def _parse_shape(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"([1-9]\d{0,5})x([1-9]\d{0,5})", text.lower())
+    if not match or int(match[2]) % 32 or int(match[1]) * int(match[2]) > 2**31:
+        message = f"--shape {text!r} is not NxK, with K a multiple of 32 and at most 2^31 weights."
+        raise BadInput("usage", message, "write it like 4096x14336.")
+    return int(match[1]), int(match[2])
+
+
+def _build(run: _Run, machine: Machine, cmake_is_ordered: bool, progress: OnProgress) -> Path | None:
+    cmake, findings = choose_cmake(machine, run.plan, cmake_is_ordered)
+    run.findings += findings
+    if not cmake:
+        return None
+    try:
+        tools = prepare_tools(run.plan, machine)
+        return build_kernels(run.plan, tools, cmake, ["mxfp4", "ceilings"], progress).path
+    except BuildFailed as failure:
+        run.findings += explained(io.BytesIO(failure.log), machine)
+        return None
+
+
+def _measure(
+    run: _Run,
+    library: Path,
+    device: int,
+    shapes: Sequence[tuple[int, int]],
+    tokens: Sequence[int],
+    progress: OnProgress,
+) -> None:
+    from blackwell_build.bench.measure import measure
+    from blackwell_build.bench.timing import DriverError
+    from blackwell_build.ops import KernelError
+
+    try:
+        run.bench = measure(library, device, shapes, tokens, progress)
+    except (KernelError, DriverError) as failure:
+        fix = "if memory ran out, free some on the GPU, or give a smaller --shape or fewer --tokens."
+        run.findings.append(error("system-error", f"The timing stopped: {failure}.", fix))
