@@ -4,6 +4,7 @@ import re
 import shutil
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
@@ -42,11 +43,12 @@ def packaged_cmake() -> CMake | None:
 
 
 def find_ninja() -> Path | None:
-    if find_spec("ninja"):
-        import ninja
+    from importlib.metadata import PackageNotFoundError, files
 
-        if found := shutil.which("ninja", path=ninja.BIN_DIR):
-            return Path(found)
+    with suppress(PackageNotFoundError):
+        for file in files("ninja") or ():
+            if file.name in ("ninja", "ninja.exe") and (program := Path(str(file.locate()))).is_file():
+                return program.resolve()
     return Path(found) if (found := shutil.which("ninja")) else None
 
 
