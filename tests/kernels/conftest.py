@@ -28,7 +28,7 @@ def cmake_build(tmp_path_factory, nvcc):
             f"-DCMAKE_CUDA_COMPILER={compiler}",
             f"-DCMAKE_CUDA_ARCHITECTURES={architectures}",
             # Some of NVIDIA's wheels look for their libraries in lib64.
-            f"-DCMAKE_CUDA_FLAGS=-Xptxas=-v -L{compiler.parents[1] / 'lib'}",
+            f'-DCMAKE_CUDA_FLAGS=-Xptxas=-v -L"{compiler.parents[1] / "lib"}"',
             *settings,
         ]
         for command in (configure, [cmake, "--build", folder]):
