@@ -72,6 +72,7 @@ def pretend(tmp_path_factory):
     source = ROOT / "tests/support/stand_in_driver.c"
     subprocess.run(["gcc", "-shared", "-fPIC", source, "-o", folder / "libcuda.so.1"], check=True)
     shutil.copy(folder / "libcuda.so.1", folder / "libnvidia-ml.so.1")
+    (folder / "libcublas.so.13").symlink_to("libcuda.so.1")
     script(folder / "nvidia-smi", "exit 9")
 
     def environment(*gpus, driver="595.10,13050", **more):

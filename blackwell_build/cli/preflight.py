@@ -1,22 +1,27 @@
-import io
 import re
 from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
-from blackwell_build.build.configure import choose_cmake
 from blackwell_build.build.files import write_atomically
-from blackwell_build.build.kernels import BuildFailed, OnProgress, build_kernels
-from blackwell_build.build.tools import prepare_tools
-from blackwell_build.cli.failure import explained
+from blackwell_build.build.kernels import OnProgress
+from blackwell_build.cli.building import build_bundled
 from blackwell_build.cli.options import Shared, resolving_options
 from blackwell_build.cli.outcome import finish
 from blackwell_build.cli.planning import forced, survey
 from blackwell_build.findings import BadInput, Finding, error, has_error
 from blackwell_build.kernel_families import FAMILIES
 from blackwell_build.machine import Machine
-from blackwell_build.preflight import Preflight, device_findings, find_kernels, no_gpu_finding, passed_over
+from blackwell_build.preflight import (
+    Preflight,
+    device_findings,
+    device_label,
+    find_kernels,
+    no_gpu_finding,
+    passed_over,
+)
+from blackwell_build.probe.cublas import alignment_findings, find_cublas
 from blackwell_build.report.plan import plan_outputs
 from blackwell_build.report.preflight import preflight_keys, preflight_summary
 from blackwell_build.report.progress import progress_display
@@ -107,20 +112,14 @@ def _build(
     cmake_is_ordered: bool,
     progress: OnProgress,
 ) -> None:
-    plan = preflight.plan
-    cmake, findings = choose_cmake(machine, plan, cmake_is_ordered)
+    findings, preflight.tools, library = build_bundled(
+        preflight.plan, machine, families, cmake_is_ordered, progress
+    )
     preflight.findings += findings
-    if not cmake:
-        return
-    try:
-        preflight.tools = prepare_tools(plan, machine)
-        library = build_kernels(plan, preflight.tools, cmake, families, progress)
-    except BuildFailed as failure:
-        preflight.findings += explained(io.BytesIO(failure.log), machine)
-        return
-    preflight.library, preflight.was_cached = library.path, library.was_cached
-    preflight.kernels, findings = find_kernels(families, plan.images, library.instructions)
-    preflight.findings += findings
+    if library:
+        preflight.library, preflight.was_cached = library.path, library.was_cached
+        preflight.kernels, findings = find_kernels(families, preflight.plan.images, library.instructions)
+        preflight.findings += findings
 
 
 def _selftest(
@@ -133,10 +132,13 @@ def _selftest(
 
     from blackwell_build.selftest import run_selftest
 
-    assert preflight.library
+    assert preflight.library and preflight.plan.toolkit
+    cublas = find_cublas(preflight.plan.toolkit) if "int8" in families else None
     # CUDA may number the GPUs differently, so each one is tried and says which it is.
     for ordinal in range(len(gpus)):
         progress(f"Testing GPU {ordinal}", 0.99)
         device = passed_over(run_selftest(preflight.library, families, device=ordinal), images)
         preflight.devices.append(device)
         preflight.findings += device_findings(device, images, require_gpu)
+        if cublas and device.status != "not-run":
+            preflight.findings += alignment_findings(cublas, ordinal, device_label(device))

@@ -1,9 +1,10 @@
-/* Stands in for libnvidia-ml.so.1 and libcuda.so.1, so that the real pynvml and ctypes code runs.
+/* Stands in for NVML, the driver API and cuBLAS, so that the real pynvml and ctypes code runs.
  *
  *   STAND_IN_GPUS     name,major,minor,pci device id;...   in bus order
  *   STAND_IN_DRIVER   version,CUDA version as 12090
  *   STAND_IN_FAIL     functions that fail, with STAND_IN_ERROR or else "not supported"
  *   STAND_IN_HANG     functions that never return
+ *   STAND_IN_CUBLAS   the multiples that M, N and K must be; a negative one gives a wrong result instead
  *
  * The driver API lists the GPUs in reverse, as if the last were the fastest. Each GPU has one MIG instance.
  */
@@ -61,3 +62,23 @@ int cuDeviceGetName(char* text, int size, int handle) ANSWER(strcpy(text, GPU.na
 int cuDeviceGetAttribute(int* value, int attribute, int handle) ANSWER(*value = attribute == 75 ? GPU.major : GPU.minor)
 int cuDeviceGetUuid(char* bytes, int handle) ANSWER(bytes[0] = handle)
 int cuDeviceGetPCIBusId(char* text, int size, int handle) ANSWER(sprintf(text, "0000:%02X:00.0", handle + 9))
+
+int cuDevicePrimaryCtxRetain(void** context, int handle) ANSWER()
+int cuCtxSetCurrent(void* context) ANSWER()
+int cuMemAlloc_v2(void** pointer, size_t bytes) ANSWER(*pointer = malloc(bytes))
+int cuMemsetD8_v2(void* pointer, unsigned char value, size_t bytes) ANSWER(memset(pointer, value, bytes))
+int cuMemcpyDtoH_v2(void* host, void* device, size_t bytes) ANSWER(memcpy(host, device, bytes))
+int cublasCreate_v2(void** handle) ANSWER()
+
+/* Right only for operands of ones. */
+int cublasGemmEx(void* handle, int a_form, int b_form, int n, int m, int k, void* alpha, char* a, int a_type,
+                 int a_stride, char* b, int b_type, int b_stride, void* beta, int* c) {
+  int sizes[3] = {m, n, k}, multiples[3], wrong = 0;
+  sscanf(setting("STAND_IN_CUBLAS"), "%d,%d,%d", multiples, multiples + 1, multiples + 2);
+  for (int i = 0; i < 3; ++i) {
+    if (sizes[i] % multiples[i] && multiples[i] > 0) return 15;
+    wrong |= sizes[i] % multiples[i] != 0;
+  }
+  for (int i = 0; i < m * n - wrong; ++i) c[i] = k * a[n * k - 1] * b[m * k - 1];
+  return 0;
+}
