@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from support.tools import cli_environment
+from support.tools import cli_environment, path_with
 
 KERNEL = """
 __global__ void convert(float* values) {
@@ -24,9 +24,10 @@ LTO = "set(CMAKE_CUDA_SEPARABLE_COMPILATION ON)\nset(CMAKE_INTERPROCEDURAL_OPTIM
 
 
 @pytest.fixture
-def shell(tmp_path):
-    if sys.platform == "win32" or not (shutil.which("cmake") and shutil.which("make")):
-        pytest.skip("needs sh, cmake and make")
+def shell(tmp_path, cmake_named):
+    if sys.platform == "win32" or not shutil.which("make"):
+        pytest.skip("needs sh and make")
+    environment = cli_environment({"PATH": path_with(cmake_named("newest").parent)})
 
     def run(script, setting=""):
         (tmp_path / "error.cu").write_text(KERNEL)
@@ -34,7 +35,7 @@ def shell(tmp_path):
             f"cmake_minimum_required(VERSION 3.22)\nproject(k CUDA)\n{setting}\nadd_executable(k error.cu)\n"
         )
         done = subprocess.run(
-            f"({script}) 2>&1", shell=True, cwd=tmp_path, env=cli_environment(), stdout=subprocess.PIPE
+            f"({script}) 2>&1", shell=True, cwd=tmp_path, env=environment, stdout=subprocess.PIPE
         )
         return done.returncode, done.stdout
 
