@@ -117,10 +117,18 @@ RULES = [
         ),
         "Cannot find compiler 'cl.exe' in PATH",
         "Compiler 'cl.exe' in PATH different than the one specified with -ccbin",
-        "'cudafe++' died with status 0xC0000005",
         "Host compiler targets unsupported OS",
         "Microsoft Visual C++ {version} or greater is required",
         "Could not set up the environment for Microsoft Visual Studio",
+    ),
+    rule(
+        always(
+            "host-compiler-missing",
+            "nvcc crashed, for one of two causes: it was given MSVC's 32-bit cl.exe, or this source file "
+            "meets a bug in nvcc.",
+            "Build from the x64 Native Tools Command Prompt. If you do already, try another toolkit.",
+        ),
+        "'cudafe++' died with status 0xC0000005",
     ),
     rule(
         always(
