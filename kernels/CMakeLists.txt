@@ -7,6 +7,9 @@ set(BLACKWELL_BUILD_KERNELS mxfp4 CACHE STRING "Kernel families to build, as a l
 
 # Slowest first, so that parallel compiles finish together.
 set(mxfp4_sources mxfp4/hopper.cu mxfp4/native.cu mxfp4/portable.cu mxfp4/family.cu)
+set(nvfp4_sources nvfp4/hopper.cu nvfp4/native.cu nvfp4/portable.cu nvfp4/family.cu)
+set(int8_sources int8/hopper.cu int8/family.cu)
+set(blockscale_sources blockscale/hopper.cu blockscale/portable.cu blockscale/family.cu)
 set(ceilings_sources ceilings/ceilings.cu)
 
 add_library(blackwell_kernels SHARED)
@@ -14,7 +17,8 @@ add_library(BlackwellBuild::kernels ALIAS blackwell_kernels)
 
 foreach(family IN LISTS BLACKWELL_BUILD_KERNELS)
   if(NOT DEFINED ${family}_sources)
-    message(FATAL_ERROR "BLACKWELL_BUILD_KERNELS names '${family}', which is not a kernel family. Choose from: mxfp4, ceilings.")
+    message(FATAL_ERROR "BLACKWELL_BUILD_KERNELS names '${family}', which is not a kernel family. "
+      "Choose from: mxfp4, nvfp4, int8, blockscale, ceilings.")
   endif()
   string(TOUPPER "${family}" upper_family)
   target_sources(blackwell_kernels PRIVATE ${${family}_sources})

@@ -30,6 +30,7 @@ class Timing:
 
 @dataclass(frozen=True)
 class Bench:
+    family: str
     ceilings: Ceilings
     timings: tuple[Timing, ...]
 
@@ -41,10 +42,11 @@ def judge(
     kernel: str,
     microseconds: float,
     ceilings: Ceilings,
+    moved_bytes: int,
 ) -> Timing:
-    """Counts each MXFP4 weight and each bf16 value of x and Y once."""
+    """`moved_bytes` counts the weights, x and Y once each, as their formats store them."""
     m, n, k = shape
-    gb_per_s = (n * k * 17 / 32 + 2 * m * (n + k)) / microseconds / 1e3
+    gb_per_s = moved_bytes / microseconds / 1e3
     tflop_per_s = 2 * m * n * k / microseconds / 1e6
     memory = gb_per_s / ceilings.memory_gb_per_s
     tensor = tflop_per_s / ceilings.tensor_tflop_per_s[kernel_path]

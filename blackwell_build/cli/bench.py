@@ -15,6 +15,7 @@ from blackwell_build.cli.options import Shared, resolving_options
 from blackwell_build.cli.outcome import finish
 from blackwell_build.cli.planning import forced, survey
 from blackwell_build.findings import BadInput, Finding, error, has_error
+from blackwell_build.kernel_families import FAMILIES
 from blackwell_build.machine import Machine
 from blackwell_build.preflight import device_findings
 from blackwell_build.report.bench import bench_keys, bench_summary
@@ -29,6 +30,7 @@ from blackwell_build.selftest import DeviceResult, run_selftest
 class _Run:
     """Filled in as far as the command got."""
 
+    family: str
     plan: Plan
     findings: list[Finding]
     device: DeviceResult | None = None
@@ -36,6 +38,13 @@ class _Run:
 
 
 @click.command("bench", short_help="Time the bundled kernels against this GPU's ceilings.")
+@click.option(
+    "--kernels",
+    type=click.Choice(list(FAMILIES)),
+    default="mxfp4",
+    show_default=True,
+    help="The family to time.",
+)
 @click.option(
     "--shape",
     multiple=True,
@@ -55,19 +64,20 @@ class _Run:
 )
 @click.option("--device", type=click.IntRange(0, 1023), default=0, metavar="N", help="The GPU's CUDA number.")
 @resolving_options
-def command(shared: Shared, shape: Sequence[str], tokens: Sequence[int], device: int) -> None:
-    """Measure this GPU's memory and tensor-core ceilings, and time the MXFP4
+def command(shared: Shared, kernels: str, shape: Sequence[str], tokens: Sequence[int], device: int) -> None:
+    """Measure this GPU's memory and tensor-core ceilings, and time a family of
     kernels against them, on the GPU's best path and on the portable one.
 
     \b
     Examples:
       blackwell-build bench
       blackwell-build bench --shape 5760x2880 --tokens 1 --tokens 256 --json
+      blackwell-build bench --kernels int8 --shape 51865x1280 --tokens 1500
     """
-    shapes = list(map(_parse_shape, shape))
+    shapes = [_parse_shape(text, FAMILIES[kernels].k_multiple) for text in shape]
     machine, request = survey(shared, always_probe_gpus=True)
     plan = forced(resolve(machine, request), shared)
-    run = _Run(plan, list(plan.findings))
+    run = _Run(kernels, plan, list(plan.findings))
     if not machine.host.gpus:
         fix = "run it where a GPU is visible. This shows what was seen:", "blackwell-build detect"
         run.findings = [error("no-gpu", "bench needs a GPU, and none is visible.", *fix)]
@@ -75,7 +85,7 @@ def command(shared: Shared, shape: Sequence[str], tokens: Sequence[int], device:
         if not has_error(run.findings) and (library := _build(run, machine, bool(shared.cmake), progress)):
             # A wrong kernel's speed means nothing, and a crash is better met in the self-test's child.
             progress(f"Testing GPU {device}", 0.99)
-            run.device = run_selftest(library, ["mxfp4"], device=device)
+            run.device = run_selftest(library, [kernels], device=device)
             run.findings += device_findings(run.device, plan.images, require_gpu=True)
             if run.device.status == "passed":
                 _measure(run, library, device, shapes, tokens, progress)
@@ -83,10 +93,10 @@ def command(shared: Shared, shape: Sequence[str], tokens: Sequence[int], device:
     finish(run.findings, shared.as_json, bench_keys(plan, run.device, run.bench), summary)
 
 
-def _parse_shape(text: str) -> tuple[int, int]:
+def _parse_shape(text: str, k_multiple: int) -> tuple[int, int]:
     match = re.fullmatch(r"([1-9]\d{0,5})x([1-9]\d{0,5})", text.lower())
-    if not match or int(match[2]) % 32 or int(match[1]) * int(match[2]) > 2**31:
-        message = f"--shape {text!r} is not NxK, with K a multiple of 32 and at most 2^31 weights."
+    if not match or int(match[2]) % k_multiple or int(match[1]) * int(match[2]) > 2**31:
+        message = f"--shape {text!r} is not NxK, with K a multiple of {k_multiple} and at most 2^31 weights."
         raise BadInput("usage", message, "write it like 4096x14336.")
     return int(match[1]), int(match[2])
 
@@ -98,7 +108,7 @@ def _build(run: _Run, machine: Machine, cmake_is_ordered: bool, progress: OnProg
         return None
     try:
         tools = prepare_tools(run.plan, machine)
-        return build_kernels(run.plan, tools, cmake, ["mxfp4", "ceilings"], progress).path
+        return build_kernels(run.plan, tools, cmake, [run.family, "ceilings"], progress).path
     except BuildFailed as failure:
         run.findings += explained(io.BytesIO(failure.log), machine)
         return None
@@ -117,7 +127,7 @@ def _measure(
     from blackwell_build.ops import KernelError
 
     try:
-        run.bench = measure(library, device, shapes, tokens, progress)
+        run.bench = measure(library, run.family, device, shapes, tokens, progress)
     except (KernelError, DriverError) as failure:
         fix = "if memory ran out, free some on the GPU, or give a smaller --shape or fewer --tokens."
         run.findings.append(error("system-error", f"The timing stopped: {failure}.", fix))

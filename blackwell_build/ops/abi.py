@@ -2,7 +2,7 @@
 
 import ctypes
 from contextlib import suppress
-from ctypes import POINTER, c_char, c_char_p, c_int, c_int32, c_int64, c_size_t, c_uint32, c_void_p
+from ctypes import POINTER, c_char, c_char_p, c_float, c_int, c_int32, c_int64, c_size_t, c_uint32, c_void_p
 from enum import IntEnum
 from typing import Self
 
@@ -39,17 +39,42 @@ class KernelPath(_Named):
 class Layout(_Named):
     GGML = 0
     GPT_OSS = 1
+    MODELOPT = 2
+    ROWS = 3
 
 
 class ElementType(_Named):
     F32 = 0
     BF16 = 1
+    F16 = 2
+    E4M3 = 3
+    E5M2 = 4
+    I4 = 5
+    I8 = 6
+    I32 = 7
 
 
 class Precision(_Named):
     AUTO = 0
     BF16 = 1
     FP4 = 2
+    GIVEN = 3
+
+
+# As NumPy, PyTorch and CuPy all name them.
+DTYPE_NAMES = {
+    ElementType.F32: "float32",
+    ElementType.BF16: "bfloat16",
+    ElementType.F16: "float16",
+    ElementType.E4M3: "float8_e4m3fn",
+    ElementType.E5M2: "float8_e5m2",
+    ElementType.I8: "int8",
+    ElementType.I32: "int32",
+}
+
+
+class Groups(ctypes.Structure):
+    _fields_ = (("rows", c_int32), ("k", c_int32), ("scale_type", c_int))
 
 
 class Weights(ctypes.Structure):
@@ -63,6 +88,9 @@ class Weights(ctypes.Structure):
         ("device", c_int32),
         ("multiprocessors", c_int32),
         ("code_features", c_uint32),
+        ("factor", c_float),
+        ("type", c_int),
+        ("groups", Groups),
     )
 
 
@@ -79,6 +107,8 @@ class Product(ctypes.Structure):
         ("spread", c_int32),
         ("instance", c_int32),
         ("splits", c_int32),
+        ("x_scales", c_void_p),
+        ("x_groups", Groups),
     )
 
 
@@ -104,10 +134,12 @@ class Device(ctypes.Structure):
 # The parameters of every function that returns a status.
 PARAMETERS: dict[str, tuple[type, ...]] = {
     "bwk_weights_init": (POINTER(Weights), c_int, c_int, c_int64, c_int64),
+    "bwk_blockscale_weights_init": (POINTER(Weights), c_int, c_int64, c_int64, c_int, POINTER(Groups)),
     "bwk_repack": (POINTER(Weights), c_int, c_void_p, c_void_p, c_void_p),
     "bwk_plan_product": (POINTER(Weights), POINTER(Product), POINTER(Plan)),
     "bwk_matmul": (POINTER(Weights), POINTER(Product), c_void_p, c_size_t, c_void_p),
     "bwk_quantize": (c_int, POINTER(Matrix), c_int64, c_int64, c_void_p, c_void_p, c_void_p),
+    "bwk_quantize_nvfp4": (POINTER(Matrix), c_int64, c_int64, c_void_p, c_void_p, c_void_p, c_void_p),
     "bwk_describe_instance": (POINTER(Weights), c_int32, POINTER(Instance)),
     "bwk_saturate_memory": (c_void_p, c_size_t, c_void_p),
     "bwk_saturate_tensor_cores": (POINTER(Weights), POINTER(ctypes.c_double), c_void_p),

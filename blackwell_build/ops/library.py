@@ -38,6 +38,13 @@ class Library:
         self.call("bwk_weights_init", weights, FAMILIES[family].number, path, n, k)
         return weights
 
+    def describe_blockscale_weights(
+        self, path: abi.KernelPath, n: int, k: int, weight_type: abi.ElementType, groups: abi.Groups
+    ) -> abi.Weights:
+        weights = abi.Weights()
+        self.call("bwk_blockscale_weights_init", weights, path, n, k, weight_type, groups)
+        return weights
+
     def paths(self, family: str) -> list[abi.KernelPath]:
         """The paths in the code that the current GPU loaded, best first."""
         order = (abi.KernelPath.NATIVE, abi.KernelPath.HOPPER, abi.KernelPath.PORTABLE, abi.KernelPath.TWIN)

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from statistics import geometric_mean
 
 from blackwell_build.bench.results import Bench, Timing
+from blackwell_build.kernel_families import FAMILIES
 from blackwell_build.report.plan import plan_keys
 from blackwell_build.report.summary import Summary, Table, labelled
 from blackwell_build.resolve.plan import Plan
@@ -17,7 +18,7 @@ def bench_keys(plan: Plan, device: DeviceResult | None, bench: Bench | None) -> 
     return {
         **plan_keys(plan),
         "gpu": device and {"name": device.device_name, "compute_capability": device.compute_capability},
-        **(asdict(bench) if bench else {"ceilings": None, "timings": []}),
+        **(asdict(bench) if bench else {"family": None, "ceilings": None, "timings": []}),
     }
 
 
@@ -32,7 +33,9 @@ def bench_summary(plan_lines: Sequence[tuple[str, str]], device: DeviceResult, b
         *_gain(bench),
     ]
     table = Table(("N x K", "M", "Path", "us", "Rate", "Of the ceiling"), list(map(_row, bench.timings)))
-    sentence = f"MXFP4 products, bf16 in and out, on {device.device_name} ({device.compute_capability})."
+    sentence = (
+        f"{FAMILIES[bench.family].timed_product}, on {device.device_name} ({device.compute_capability})."
+    )
     return Summary("TIMED", True, sentence, facts, [table])
 
 

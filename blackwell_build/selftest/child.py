@@ -8,9 +8,7 @@ import sys
 from dataclasses import asdict
 
 from blackwell_build.ops.library import KernelError, Library
-from blackwell_build.selftest import mxfp4_checks
-
-_CHECKS = {"mxfp4": mxfp4_checks.run}
+from blackwell_build.selftest import checks
 
 
 def _write(**record: object) -> None:
@@ -25,7 +23,7 @@ def main(library_file: str, ordinal: str, *families: str) -> None:
         _write(device=device.name.decode(), compute_capability=f"{device.major}.{device.minor}")
         library.call("bwk_set_device", int(ordinal))
         for family in families:
-            for check in _CHECKS[family](library):
+            for check in checks.run(library, family):
                 _write(check=asdict(check))
     except KernelError as error:
         _write(problem="; ".join([str(error), *getattr(error, "__notes__", [])]), cuda_error=error.cuda_error)

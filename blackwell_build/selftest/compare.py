@@ -9,6 +9,8 @@ from blackwell_build.ops.abi import ElementType
 
 # Rounding a result to bf16 alone gives 2.8e-6; truncating it would give 1.1e-5.
 NMSE_LIMITS = {ElementType.F32: 1e-7, ElementType.BF16: 6e-6}
+# FP8 tensor cores keep only about 14 bits while they add up a group.
+FP8_NMSE_LIMITS = {ElementType.F32: 1e-6, ElementType.F16: 1e-6, ElementType.BF16: 6e-6}
 
 
 @dataclass(frozen=True)
@@ -16,6 +18,14 @@ class Verdict:
     passed: bool
     nmse: float | None
     detail: str
+
+
+OUT_OF_BOUNDS = Verdict(False, None, "a kernel wrote outside its buffer")
+
+
+def compare_exactly(y: NDArray[np.float64], reference: NDArray[np.float64]) -> Verdict:
+    wrong = np.count_nonzero(y != reference)
+    return Verdict(not wrong, None, f"{wrong} of {y.size} results differ from the reference")
 
 
 def compare(y: NDArray[np.float64], reference: NDArray[np.float64], limit: float) -> Verdict:

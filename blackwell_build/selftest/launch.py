@@ -1,20 +1,41 @@
 """Runs one case on the GPU through the C header."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from blackwell_build.kernel_families import FAMILIES
 from blackwell_build.ops import abi
 from blackwell_build.ops.library import Library
 from blackwell_build.selftest.cases import Case
+from blackwell_build.selftest.eight_bit import GroupScales
+from blackwell_build.selftest.elements import DTYPES, element_type_of
 from blackwell_build.selftest.memory import POISON, Arena, Buffer
-from blackwell_build.selftest.mxfp4 import BLOCK, Mxfp4
-from blackwell_build.selftest.operands import DTYPES
 
-_ROW_PADDING = 8
+_ROW_PADDING = 16
+
+
+class Source(Protocol):
+    """Weights on the host, in any family."""
+
+    def values(self) -> NDArray[np.float64]: ...
+
+    def tensors(self, layout: abi.Layout) -> tuple[NDArray[Any], ...]:
+        """The codes as a checkpoint holds them, and the scales if they travel apart."""
+
+    def describe(self, library: Library, path: abi.KernelPath) -> abi.Weights: ...
+
+
+@dataclass(frozen=True)
+class Operands:
+    x: NDArray[Any]
+    weights: Source
+    x_scales: GroupScales | None = None
+
+    def x_values(self) -> NDArray[np.float64]:
+        values = self.x.astype(np.float64)
+        return self.x_scales.applied_to(values) if self.x_scales else values
 
 
 @dataclass(frozen=True)
@@ -25,35 +46,41 @@ class Outcome:
     in_bounds: bool
 
 
-def repack(library: Library, arena: Arena, weights: abi.Weights, source: Mxfp4, layout: abi.Layout) -> Buffer:
+def repack(
+    library: Library, arena: Arena, weights: abi.Weights, source: Source, layout: abi.Layout
+) -> Buffer:
     packed = arena.poisoned(weights.bytes)
     weights.data = packed.address
-    if layout == abi.Layout.GGML:
-        codes, scales = arena.upload(source.ggml_blocks()).address, None
-    else:
-        codes, scales = arena.upload(source.gpt_oss_blocks()).address, arena.upload(source.scales).address
-    library.call("bwk_repack", weights, layout, codes, scales, None)
+    codes, *scales = (arena.upload(tensor).address for tensor in source.tensors(layout))
+    library.call("bwk_repack", weights, layout, codes, scales[0] if scales else None, None)
     return packed
 
 
-def multiply(library: Library, path: abi.KernelPath, case: Case, x: NDArray[Any], source: Mxfp4) -> Outcome:
-    weights = library.describe_weights("mxfp4", path, case.n, case.k)
+def upload_product(
+    arena: Arena, operands: Operands, y: abi.Matrix, padding: int = 0, x_offset: int = 0
+) -> abi.Product:
+    """Poison follows each row of x, `padding` values of it, and `x_offset` bytes of it come first."""
+    (m, k), size = operands.x.shape, operands.x.itemsize
+    rows = np.hstack([operands.x.view(np.uint8), np.full((m, padding * size), POISON, np.uint8)])
+    x = arena.upload(np.append(np.full(x_offset, POISON, np.uint8), rows))
+    product = abi.Product(m, abi.Matrix(x.address + x_offset, k + padding, element_type_of(operands.x)), y)
+    if scales := operands.x_scales:
+        product.x_scales, product.x_groups = arena.upload(scales.scales).address, scales.groups()
+    return product
+
+
+def multiply(library: Library, path: abi.KernelPath, case: Case, operands: Operands) -> Outcome:
+    weights = operands.weights.describe(library, path)
     weights.multiprocessors = case.multiprocessors or weights.multiprocessors
     padding = _ROW_PADDING if case.padded_rows else 0
-    x_rows = np.hstack([x, np.full((case.m, padding), np.nan, x.dtype)])
     y_type = DTYPES[case.y_type]
 
     with Arena(library) as arena:
-        packed = repack(library, arena, weights, source, case.layout)
+        packed = repack(library, arena, weights, operands.weights, case.layout)
         y = arena.poisoned(case.m * (case.n + padding) * y_type.itemsize)
-        product = abi.Product(
-            m=case.m,
-            x=abi.Matrix(arena.upload(x_rows).address, case.k + padding, case.x_type),
-            y=abi.Matrix(y.address, case.n + padding, case.y_type),
-            precision=case.precision,
-            instance=case.instance,
-            splits=case.splits,
-        )
+        y_matrix = abi.Matrix(y.address, case.n + padding, case.y_type)
+        product = upload_product(arena, operands, y_matrix, padding, case.x_offset)
+        product.precision, product.instance, product.splits = case.precision, case.instance, case.splits
         plan = library.plan(weights, product)
         workspace = arena.poisoned(plan.workspace_bytes)
         library.call("bwk_matmul", weights, product, workspace.address, workspace.size, None)
@@ -62,16 +89,3 @@ def multiply(library: Library, path: abi.KernelPath, case: Case, x: NDArray[Any]
 
     precision = abi.Precision(library.instances(weights)[plan.instance].precision)
     return Outcome(np.ascontiguousarray(results).view(y_type).astype(np.float64), precision, in_bounds)
-
-
-def quantize(library: Library, x: NDArray[Any], element_type: abi.ElementType) -> tuple[Mxfp4, bool]:
-    """The GPU's quantisation of x, and whether it wrote only within its buffers."""
-    m, k = x.shape
-    with Arena(library) as arena:
-        matrix = abi.Matrix(arena.upload(x).address, 0, element_type)
-        codes, scales = arena.poisoned(m * k // 2), arena.poisoned(m * k // BLOCK)
-        library.call(
-            "bwk_quantize", FAMILIES["mxfp4"].number, matrix, m, k, codes.address, scales.address, None
-        )
-        quantized = Mxfp4.from_gpt_oss(arena.download(codes), arena.download(scales).reshape(m, -1))
-        return quantized, arena.guards_intact(codes, scales)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from blackwell_build.ops.library import KernelError, Library
 
 POISON = 0xFF
-"""A NaN in F32, bf16 and E8M0 alike, so reading a stray byte spoils the result too."""
+"""A NaN in every float type here, so reading a stray byte spoils the result too."""
 
 _GUARD_BYTES = 4096
 

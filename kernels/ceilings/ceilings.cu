@@ -24,23 +24,57 @@ __global__ void read_memory(const uint4* data, size_t count) {
   if (bits == 0x9E3779B9) sink = bits;
 }
 
-// Random signs and mantissas near 1, in f16 and bf16 alike. Zeros would draw less power and run faster.
-BWK_DEVICE uint32_t noise(uint32_t seed) {
-  const uint32_t bits = (seed + 1) * 0x9E3779B9;
-  return ((bits ^ bits >> 15) * 0x85EBCA6B & 0x807F807F) | 0x3F003F00;
+// Random signs and mantissas near 1, in f16 and bf16 alike or in E4M3. Zeros would draw less power and run
+// faster.
+BWK_DEVICE uint32_t noise(uint32_t seed, bool bytes) {
+  const uint32_t spread = (seed + 1) * 0x9E3779B9, bits = (spread ^ spread >> 15) * 0x85EBCA6B;
+  return bytes ? (bits & 0x8F8F8F8F) | 0x30303030 : (bits & 0x807F807F) | 0x3F003F00;
 }
 
-constexpr int instruction_depth(bwk_path path, uint32_t features) {
-  return path == BWK_PATH_NATIVE ? 64 : features & kAmpere ? 16 : 8;
+// One tensor-core instruction of each family, on the path that is not Hopper's.
+template <bwk_family kFamily, bool kNative, class Sum>
+BWK_DEVICE void multiply_fragment(Sum (&sum)[4], const uint32_t (&a)[4], uint32_t b0, uint32_t b1) {
+  if constexpr (kFamily == BWK_INT8) {
+    ptx::mma_i8_k32(sum, a, b0, b1);
+  } else if constexpr (kFamily == BWK_BLOCKSCALE && kTargetHas<kFp8Mma>) {
+    ptx::mma_fp8_k32<BWK_E4M3, BWK_E4M3>(sum, a, b0, b1);
+  } else if constexpr (kFamily == BWK_MXFP4 && kNative && kTargetHas<kBlockScaledMma>) {
+    ptx::mma_mxfp4_k64(sum, a, b0, b1, 0x7F7F, 0x7F7F);
+  } else if constexpr (kFamily == BWK_NVFP4 && kNative && kTargetHas<kBlockScaledMma>) {
+    ptx::mma_nvfp4_k64(sum, a, b0, b1, 0x38383838, 0x38383838);
+  } else if constexpr (kFamily != BWK_BLOCKSCALE && kTargetHas<kAmpere>) {
+    ptx::mma_bf16_k16(sum, a, b0, b1);
+  } else {
+    ptx::mma_f16_k8(sum, a[0], a[1], b0);
+  }
 }
 
-template <bwk_path kPath>
+template <bwk_family kFamily, class Sum>
+BWK_DEVICE void multiply_fragments(Sum (&sums)[kFragments][4], const uint32_t (&a)[4], uint64_t b) {
+  if constexpr (kFamily == BWK_INT8) {
+    ptx::wgmma_i8_k32(sums, a, b);
+  } else if constexpr (kFamily == BWK_BLOCKSCALE) {
+    ptx::wgmma_fp8_k32<BWK_E4M3, BWK_E4M3>(sums, a, b);
+  } else {
+    ptx::wgmma_bf16_k16(sums, a, b);
+  }
+}
+
+int instruction_depth(const bwk_weights& weights) {
+  if (weights.family == BWK_INT8) return 32;
+  if (weights.family == BWK_BLOCKSCALE) return weights.code_features & kFp8Mma ? 32 : 8;
+  return weights.path == BWK_PATH_NATIVE ? 64 : weights.code_features & kAmpere ? 16 : 8;
+}
+
+template <bwk_family kFamily, bwk_path kPath, class Sum = float>
 __global__ void __launch_bounds__(kFlatThreads, kBlocksPerMultiprocessor) multiply_registers() {
+  constexpr bool kBytes = kFamily == BWK_INT8 || kFamily == BWK_BLOCKSCALE;
   __shared__ __align__(1024) uint32_t tokens[kFragments * 8 * 32];
-  for (int i = threadIdx.x; i < kFragments * 8 * 32; i += kFlatThreads) tokens[i] = noise(i);
-  const uint32_t seed = 4 * threadIdx.x,
-                 a[4] = {noise(seed), noise(seed + 1), noise(seed + 2), noise(seed + 3)};
-  float sums[kFragments][4] = {};
+  for (int i = threadIdx.x; i < kFragments * 8 * 32; i += kFlatThreads) tokens[i] = noise(i, kBytes);
+  uint32_t a[4];
+#pragma unroll
+  for (int i = 0; i < 4; ++i) a[i] = noise(4 * threadIdx.x + i, kBytes);
+  Sum sums[kFragments][4] = {};
 
   if constexpr (kPath == BWK_PATH_HOPPER && kTargetHas<kWgmma>) {
     ptx::fence_async_proxy();
@@ -51,7 +85,7 @@ __global__ void __launch_bounds__(kFlatThreads, kBlocksPerMultiprocessor) multip
     for (int round = 0; round < kRounds; round += 4) {
       ptx::wgmma_begin();
 #pragma unroll
-      for (int slice = 0; slice < 4; ++slice) ptx::wgmma_bf16_k16(sums, a, b + 2 * slice);
+      for (int slice = 0; slice < 4; ++slice) multiply_fragments<kFamily>(sums, a, b + 2 * slice);
       ptx::wgmma_commit();
       ptx::wgmma_wait<1>();
     }
@@ -66,20 +100,29 @@ __global__ void __launch_bounds__(kFlatThreads, kBlocksPerMultiprocessor) multip
     for (int round = 0; round < kRounds; ++round) {
 #pragma unroll
       for (int i = 0; i < kFragments; ++i) {
-        if constexpr (kPath == BWK_PATH_NATIVE && kTargetHas<kBlockScaledMma>) {
-          ptx::mma_mxfp4_k64(sums[i], a, b[2 * i], b[2 * i + 1], 0x7F7F, 0x7F7F);
-        } else if constexpr (kTargetHas<kAmpere>) {
-          ptx::mma_bf16_k16(sums[i], a, b[2 * i], b[2 * i + 1]);
-        } else {
-          ptx::mma_f16_k8(sums[i], a[0], a[1], b[i]);
-        }
+        multiply_fragment<kFamily, kPath == BWK_PATH_NATIVE>(sums[i], a, b[2 * i], b[2 * i + 1]);
       }
     }
   }
-  float total = 0;
+  Sum total = 0;
 #pragma unroll
   for (int i = 0; i < 4 * kFragments; ++i) total += sums[i / 4][i % 4];
-  if (total == 0.1f) sink = 1;
+  if (total == Sum(12345.1f)) sink = 1;
+}
+
+template <bwk_family kFamily, class Sum = float>
+auto kernel_on(bwk_path path) {
+  return path == BWK_PATH_HOPPER ? multiply_registers<kFamily, BWK_PATH_HOPPER, Sum>
+                                 : multiply_registers<kFamily, BWK_PATH_PORTABLE, Sum>;
+}
+
+// Off the native path, both FP4 families use the same instruction.
+auto kernel_for(const bwk_weights& weights) {
+  if (weights.family == BWK_INT8) return kernel_on<BWK_INT8, uint32_t>(weights.path);
+  if (weights.family == BWK_BLOCKSCALE) return kernel_on<BWK_BLOCKSCALE>(weights.path);
+  if (weights.path != BWK_PATH_NATIVE) return kernel_on<BWK_MXFP4>(weights.path);
+  return weights.family == BWK_MXFP4 ? multiply_registers<BWK_MXFP4, BWK_PATH_NATIVE>
+                                     : multiply_registers<BWK_NVFP4, BWK_PATH_NATIVE>;
 }
 
 }  // namespace
@@ -99,10 +142,6 @@ bwk_status bwk_saturate_tensor_cores(const bwk_weights* weights, double* operati
   BWK_REQUIRE(operations, "operations is NULL");
   BWK_REQUIRE(weights->path != BWK_PATH_TWIN, "the twin uses no tensor cores");
   const int threads = weights->multiprocessors * kBlocksPerMultiprocessor * kFlatThreads;
-  *operations = 2.0 * 16 * 8 * instruction_depth(weights->path, weights->code_features) * kFragments *
-                kRounds * (threads / 32);
-  const auto kernel = weights->path == BWK_PATH_NATIVE   ? multiply_registers<BWK_PATH_NATIVE>
-                      : weights->path == BWK_PATH_HOPPER ? multiply_registers<BWK_PATH_HOPPER>
-                                                         : multiply_registers<BWK_PATH_PORTABLE>;
-  return Queue{cudaStream_t(stream), 0}.launch(kernel, flat_grid(threads));
+  *operations = 2.0 * 16 * 8 * instruction_depth(*weights) * kFragments * kRounds * (threads / 32);
+  return Queue{cudaStream_t(stream), 0}.launch(kernel_for(*weights), flat_grid(threads));
 }

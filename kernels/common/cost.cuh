@@ -29,7 +29,10 @@ inline int64_t estimate_cycles(const Instance& instance, int splits, const bwk_w
   const int64_t reading = weights.bytes / weights.multiprocessors / kMemoryBytesPerCycle;
   const int64_t overlapped = computing > reading ? computing + reading / 8 : reading + computing / 8;
 
-  const int storing = tile.tile_m * tile.tile_n / kStoredValuesPerCycle;
+  // Rows of I32 that straddle sectors are slow to store, and far slower a panel at a time.
+  const bool straddles = product.y.type == BWK_I32 && (product.y.stride ? product.y.stride : weights.n) % 8;
+  const int storing =
+      tile.tile_m * tile.tile_n / kStoredValuesPerCycle * (straddles ? 2 * instance.warp_panels : 1);
   int ends = storing;
   if (splits > 1 || !instance.persistent) ends += kStartCycles + storing;
   if (splits > 1) ends += splits * kCyclesPerSplit;

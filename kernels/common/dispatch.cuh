@@ -14,8 +14,8 @@ inline bool code_has_path(uint32_t features, bwk_path path) {
          (path == BWK_PATH_HOPPER && features & kWgmma) || (path == BWK_PATH_TWIN && features & kAmpere);
 }
 
-inline bwk_path best_path(uint32_t features) {
-  if (code_has_path(features, BWK_PATH_NATIVE)) return BWK_PATH_NATIVE;
+inline bwk_path best_path(const Family& family, uint32_t features) {
+  if (family.is_fp4() && code_has_path(features, BWK_PATH_NATIVE)) return BWK_PATH_NATIVE;
   return code_has_path(features, BWK_PATH_HOPPER) ? BWK_PATH_HOPPER : BWK_PATH_PORTABLE;
 }
 
@@ -45,6 +45,7 @@ class Menu {
 
 inline bwk_precision precision_for(const bwk_weights& weights, const bwk_product& product) {
   if (product.precision != BWK_PRECISION_AUTO) return product.precision;
+  if (!find_family(weights.family)->is_fp4()) return BWK_PRECISION_GIVEN;
   return multiplies_fp4(weights.path) && product.m > kFewTokens ? BWK_PRECISION_FP4 : BWK_PRECISION_BF16;
 }
 
@@ -58,8 +59,8 @@ inline bwk_status choose_instance(const bwk_weights& weights, const bwk_product&
   const bwk_precision precision = precision_for(weights, product);
 
   int64_t best = INT64_MAX;
-  int enough_tokens =
-      INT32_MAX;  // Lists go from narrow to wide, and no tile need be wider than one that holds M.
+  // Lists go from narrow to wide, and no tile need be wider than one that holds M.
+  int enough_tokens = INT32_MAX;
   for (int number = 1; number <= menu.count(); ++number) {
     const bwk_instance& tile = menu[number].description;
     const bool suits = tile.precision == precision && tile.tile_m <= enough_tokens;
@@ -67,10 +68,13 @@ inline bwk_status choose_instance(const bwk_weights& weights, const bwk_product&
     if (tile.tile_m >= product.m) enough_tokens = tile.tile_m;
     for (int splits = 1; splits <= most_splits; ++splits) {
       if (product.splits && splits != product.splits) continue;
+      if (menu[number].suits && !menu[number].suits(weights, product, splits)) continue;
       const int64_t cycles = estimate_cycles(menu[number], splits, weights, product);
       if (cycles < best) best = cycles, plan.instance = number, plan.splits = splits;
     }
   }
+  BWK_REQUIRE(best != INT64_MAX || !product.instance, "instance %d cannot run this product",
+              product.instance);
   if (best == INT64_MAX) return fail(BWK_UNSUPPORTED, "these weights' path has no kernel of that precision");
   return BWK_OK;
 }

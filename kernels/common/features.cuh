@@ -22,11 +22,15 @@ enum Feature : uint32_t {
   kDependentLaunch = 2,  // griddepcontrol
   kWgmma = 4,
   kBlockScaledMma = 8,
+  kFp8Mma = 16,
 };
 
 constexpr uint32_t kTargetFeatures = 0
 #if __CUDA_ARCH__ >= 800
                                      | kAmpere
+#endif
+#if __CUDA_ARCH__ >= 890
+                                     | kFp8Mma
 #endif
 #if __CUDA_ARCH__ >= 900
                                      | kDependentLaunch

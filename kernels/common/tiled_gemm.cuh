@@ -1,5 +1,6 @@
 // The mma.sync kernel body: a ring of cp.async stages feeding warp tiles. `Math` supplies the activations'
-// loader and the arithmetic of one step; the portable path, the native path and its twin differ only there.
+// loader and the arithmetic of one step; the families, and their native and portable paths, differ only
+// there.
 #pragma once
 
 #include "common/epilogue.cuh"
@@ -9,12 +10,30 @@
 
 namespace bwk {
 
+// Where a warp finds its operands of one step in shared memory.
+struct WarpOperands {
+  uint32_t panels, tokens;
+  int first_octet;
+};
+
+// What a Math has unless it says otherwise.
+struct TiledMath {
+  static constexpr uint32_t kNeeds = 0;
+
+  template <class Tile>
+  using Loader = TokenLoader<Tile>;
+
+  template <class Sums>
+  static BWK_DEVICE void finish(Sums&, const Problem&, int /*first_token*/) {}
+};
+
 template <class Math, class Tile>
 constexpr int kTiledStageBytes = Tile::kWeightBytes + Math::template Loader<Tile>::kBytes;
 
 template <class Math, class Tile>
 BWK_DEVICE void multiply_tile(const Problem& problem) {
   extern __shared__ __align__(128) uint8_t tiled_stages[];
+  using Format = typename Tile::Format;
   constexpr int kStageBytes = kTiledStageBytes<Math, Tile>;
   const uint32_t stages = ptx::shared_address(tiled_stages);
   const TileOrigin origin = problem.origin<Tile>(blockIdx.x);
@@ -23,8 +42,8 @@ BWK_DEVICE void multiply_tile(const Problem& problem) {
   const int first_panel = warp % Tile::kRowWarps * Tile::kPanels;
   const int first_octet = warp / Tile::kRowWarps * Tile::kOctets;
 
-  PanelLoader<Tile::kRows, Tile::kThreads> weights(problem.weights.panels, origin.row, steps.first);
-  typename Math::template Loader<Tile> activations(Math::activations(problem), origin.token, steps.first);
+  PanelLoader<Format, Tile::kRows, Tile::kThreads> weights(problem.weights, origin.row, steps.first);
+  typename Math::template Loader<Tile> activations(problem, origin.token, steps.first);
 
   // Loads run kStages - 1 steps ahead, into the stage that the previous step has just finished with.
   typename Tile::Sums sums = {};
@@ -41,12 +60,13 @@ BWK_DEVICE void multiply_tile(const Problem& problem) {
     filling = filling == stages + (Tile::kStages - 1) * kStageBytes ? stages : filling + kStageBytes;
     if (step >= 0) {
       const uint32_t oldest = filling;
-      Math::template multiply<Tile>(sums, oldest + first_panel * kPanelBytes, oldest + Tile::kWeightBytes,
-                                    first_octet);
+      const uint32_t panels = oldest + first_panel * panel_bytes<Format>(problem.weights);
+      Math::template multiply<Tile>(sums, problem, {panels, oldest + Tile::kWeightBytes, first_octet});
     }
   }
 
   ptx::let_next_kernel_start();
+  Math::finish(sums, problem, origin.token + first_octet * 8);
 
   // With K split, problem.y is the first of the partial results, which lie one after another.
   Matrix y = problem.y;
@@ -54,8 +74,8 @@ BWK_DEVICE void multiply_tile(const Problem& problem) {
 #pragma unroll
   for (int panel = 0; panel < Tile::kPanels; ++panel) {
     const int row = origin.row + (first_panel + panel) * kPanelRows;
-    store_panel(y, {row, origin.token + first_octet * 8}, sums[panel],
-                load_row_factors(problem.weights, row));
+    store_panel<Format>(y, {row, origin.token + first_octet * 8}, sums[panel],
+                        load_row_factors<Format>(problem.weights, row));
   }
 }
 

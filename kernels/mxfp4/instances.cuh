@@ -2,12 +2,14 @@
 #pragma once
 
 #include "common/family.cuh"
+#include "mxfp4/format.cuh"
 
 namespace bwk::mxfp4 {
 
-InstanceList portable_instances();
-InstanceList hopper_instances();
-InstanceList native_instances();
-InstanceList twin_instances();
+struct Instances {
+  static InstanceList portable_instances();
+  static InstanceList hopper_instances();
+  static InstanceList fp4_instances(bwk_path path);
+};
 
 }  // namespace bwk::mxfp4

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from blackwell_build.kernel_families import FAMILIES
 from support.tools import ROOT
 
 _CAPABILITY_ATTRIBUTES = (75, 76)
@@ -43,13 +44,13 @@ def cmake_build(tmp_path_factory, nvcc):
 def build_library(cmake_build, tmp_path_factory):
     """Builds the kernels, or a copy of them with each (file, old, new) edit made. Gives the library."""
 
-    def build(architectures, *edits):
+    def build(architectures, *edits, families=FAMILIES):
         source = shutil.copytree(ROOT / "kernels", tmp_path_factory.mktemp("source") / "kernels")
         for name, old, new in edits:
             text = (source / name).read_text()
             assert old in text, f"{name} no longer holds {old!r}"
             (source / name).write_text(text.replace(old, new))
-        folder, _ = cmake_build(source, architectures)
+        folder, _ = cmake_build(source, architectures, f"-DBLACKWELL_BUILD_KERNELS={';'.join(families)}")
         return next(folder.glob("*blackwell_kernels.[sd][ol]*"))
 
     return build
@@ -73,3 +74,10 @@ def gpu_target():
 @pytest.fixture(scope="session")
 def gpu_library(build_library, gpu_target):
     return build_library(f"{gpu_target}-real")
+
+
+@pytest.fixture
+def twin_target(gpu_target):
+    if gpu_target == "75":
+        pytest.skip("the twin needs sm_80")
+    return f"{gpu_target}-real"

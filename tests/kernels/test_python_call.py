@@ -5,8 +5,17 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from blackwell_build.ops import KernelError, Library, Mxfp4Weights
+from blackwell_build.ops import (
+    BlockScaledWeights,
+    Int8Weights,
+    KernelError,
+    Library,
+    Mxfp4Weights,
+    Nvfp4Weights,
+)
+from blackwell_build.ops.abi import Layout
 from blackwell_build.selftest.mxfp4 import Mxfp4
+from blackwell_build.selftest.nvfp4 import Nvfp4
 
 N, K = 200, 448
 SOURCE = Mxfp4.quantize(np.random.default_rng(0).standard_normal((N, K)))
@@ -28,8 +37,8 @@ def weights(library, torch):
     return Mxfp4Weights(library, blocks, scales)
 
 
-def assert_product(y, x):
-    reference = np.array(x.tolist()) @ SOURCE.values().T
+def assert_product(y, x, values=None):
+    reference = np.array(x.tolist()) @ (SOURCE.values() if values is None else values).T
     assert np.sum((np.array(y.tolist()) - reference) ** 2) / np.sum(reference**2) < 1e-5
 
 
@@ -107,6 +116,50 @@ def test_cupy_product_on_its_current_stream(library):
         y = weights.matmul(x, precision="bf16")
         stream.synchronize()
         assert_product(y, x)
+
+
+@pytest.mark.parametrize("layout", [Layout.GGML, Layout.MODELOPT])
+def test_nvfp4_product(torch, library, layout):
+    whole = Nvfp4.quantize(np.random.default_rng(3).standard_normal((1, N * K)))
+    source = Nvfp4(whole.codes.reshape(N, -1, 16), whole.scales.reshape(N, -1), whole.factors.repeat(N))
+    tensors = (torch.from_numpy(tensor).cuda() for tensor in source.tensors(layout))
+    x = torch.randn(40, K, device="cuda").bfloat16()
+    y = Nvfp4Weights(library, *tensors, factor=source.factors[0]).matmul(x, precision="bf16")
+    assert_product(y, x, source.values())
+
+
+@pytest.mark.parametrize("k", [1280, 1001])
+def test_int8_product_of_a_slice_at_an_odd_address(torch, library, k):
+    w, wide = (
+        torch.randint(-128, 128, shape, device="cuda", dtype=torch.int8)
+        for shape in ((1865, k), (150, k + 16))
+    )
+    x = wide[:, 1 : k + 1]
+    weights = Int8Weights(library, w)
+    workspace = torch.empty(weights.workspace_bytes(150, aligned=False), dtype=torch.uint8, device="cuda")
+    assert torch.equal(weights.matmul(x, workspace=workspace), (x.double() @ w.double().T).int())
+
+
+def expanded(scales, group, shape):
+    return (
+        scales.float().repeat_interleave(group[0], 0).repeat_interleave(group[1], 1)[: shape[0], : shape[1]]
+    )
+
+
+@pytest.mark.parametrize("int4", [False, True])
+def test_block_scaled_product_with_partial_groups(torch, library, int4):
+    values = torch.randint(-8, 8, (N, K), device="cuda")
+    scales, x_scales = torch.rand(7, 4, device="cuda"), torch.rand(300, 7, device="cuda")
+    codes = values.float().to(torch.float8_e4m3fn)
+    if int4:
+        codes, scales = (values[:, ::2] & 15 | values[:, 1::2] << 4).byte(), scales.to(torch.float8_e4m3fn)
+    x = torch.randn(300, K, device="cuda").to(torch.float8_e5m2)
+    weights = BlockScaledWeights(library, codes, scales, group=(32, 128))
+    y = weights.matmul(x, scales=x_scales, group=(1, 64))
+    scaled = values * expanded(scales, (32, 128), values.shape)
+    assert_product(y, x.float() * expanded(x_scales, (1, 64), x.shape), scaled.cpu().numpy())
+    with pytest.raises(ValueError, match=r"x's scales has shape \(300, 7\); expected \(300, 4\)"):
+        weights.matmul(x, scales=x_scales)
 
 
 MISTAKES = {

@@ -11,11 +11,11 @@ from support.tools import ROOT, installed_tool
 
 @pytest.fixture
 def disagreements(tmp_path, nvcc):
-    """Gives how many places, and how many sums, differ from CuTe's after an edit of the twin."""
+    """Gives how many places, and how many sums, differ from CuTe's after an edit: MXFP4, then NVFP4."""
     cute = installed_tool("cutlass", "cutlass_library/source/include")
 
     def count(old="", new=""):
-        twin = shutil.copytree(ROOT / "kernels", tmp_path / "kernels") / "mxfp4/twin.cuh"
+        twin = shutil.copytree(ROOT / "kernels", tmp_path / "kernels") / "fp4/twin.cuh"
         assert old in twin.read_text()
         twin.write_text(twin.read_text().replace(old, new))
         source, program = Path(__file__).with_name("twin_against_cute.cpp"), tmp_path / "twin"
@@ -28,10 +28,10 @@ def disagreements(tmp_path, nvcc):
 
 
 def test_the_twin_agrees_with_cute(disagreements):
-    assert disagreements() == (0, 0)
+    assert disagreements() == (0, 0, 0, 0)
 
 
 def test_a_wrong_scale_lane_would_be_seen(disagreements):
-    places, sums = disagreements("row % 8 * 4 + row / 8, kScalesA", "row % 8 * 4 + row / 8 * 2, kScalesA")
-    assert places > 0
-    assert sums > 0
+    counts = disagreements("row % 8 * 4 + row / 8, kScalesA", "row % 8 * 4 + row / 8 * 2, kScalesA")
+    assert len(counts) == 4
+    assert all(counts)

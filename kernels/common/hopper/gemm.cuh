@@ -12,6 +12,7 @@ namespace bwk::hopper {
 
 template <class Math, class Tile>
 BWK_DEVICE void consume_stages(const Problem& problem, Ring<Tile> ring, int warp) {
+  using Format = typename Tile::Format;
   const int steps = problem.steps_of(blockIdx.y).count;
   const int first_panel = warp % Tile::kRowWarps * Tile::kPanels;
   const int team = Tile::kTeams == 1 ? 0 : warp / Tile::kRowWarps;
@@ -24,27 +25,35 @@ BWK_DEVICE void consume_stages(const Problem& problem, Ring<Tile> ring, int warp
     float2 factors[Tile::kPanels];
 #pragma unroll
     for (int i = 0; i < Tile::kPanels; ++i)
-      factors[i] = load_row_factors(problem.weights, first_row + i * kPanelRows);
+      factors[i] = load_row_factors<Format>(problem.weights, first_row + i * kPanelRows);
 
     typename Tile::Sums sums = {};
-    Math math(sums);
+    const auto take_steps = [&](auto math) {
 #pragma unroll 1
-    for (int step = team; step < steps; step += Tile::kTeams, ring.advance(Tile::kTeams)) {
-      ring.wait_until_loaded();
-      if (Tile::rounds(problem)) ring.wait_until_rounded();
-      math.template multiply<Tile>(sums, ring.weights() + first_panel * kPanelBytes, ring.tokens(),
-                                   ring.emptied());
+      for (int step = team; step < steps; step += Tile::kTeams, ring.advance(Tile::kTeams)) {
+        ring.wait_until_loaded();
+        if (Tile::rounds(problem)) ring.wait_until_rounded();
+        math.multiply(sums, problem, ring.weights() + first_panel * panel_bytes<Format>(problem.weights),
+                      ring);
+      }
+      math.finish(sums);
+    };
+    if constexpr (Format::kVaries) {
+      Math::choose(problem, sums, take_steps);
+    } else {
+      take_steps(Math(sums));
     }
-    math.finish(sums);
 
-    if (Tile::kTeams > 1 || problem.splits > 1) {
+    if constexpr (Tile::kStoresItself) {
+      Tile::store(problem.y, origin, sums);
+    } else if (Tile::kTeams > 1 || problem.splits > 1) {
       const Merge<Tile> merge(problem, ring, warp);
       merge.send(sums, factors);
       return merge.store(problem.y, origin);
     } else if constexpr (Tile::kTeams == 1) {
 #pragma unroll
       for (int i = 0; i < Tile::kPanels; ++i) {
-        store_panel(problem.y, {first_row + i * kPanelRows, origin.token}, sums[i], factors[i]);
+        store_panel<Format>(problem.y, {first_row + i * kPanelRows, origin.token}, sums[i], factors[i]);
       }
     }
   }
@@ -60,14 +69,17 @@ BWK_DEVICE void take_roles(const Problem& problem, const ptx::TensorMap& x_map) 
   // The shuffle tells the compiler that the whole warp goes one way.
   const int warp = __shfl_sync(~0u, threadIdx.x / 32, 0);
   if (warp < Tile::kConsumers) {
-    if constexpr (Tile::kTradesRegisters) ptx::grow_registers<232>();
+    if constexpr (Tile::kTradesRegisters) ptx::grow_registers<Tile::kConsumerRegisters>();
     consume_stages<Math>(problem, ring, warp);
   } else {
-    if constexpr (Tile::kTradesRegisters) ptx::shrink_registers<40>();
+    if constexpr (Tile::kTradesRegisters) ptx::shrink_registers<Tile::kProducerRegisters>();
     if (warp == Tile::kConsumers) {
       if (ptx::elect_one()) load_stages(problem, x_map, ring);
     } else if constexpr (Tile::kTakesF32) {
       if (Tile::rounds(problem)) round_stages(problem, ring, warp - Tile::kConsumers - 1);
+    } else if constexpr (Tile::Format::kScalesTokens) {
+      const int helper = warp - Tile::kConsumers - 1;
+      if (helper < Tile::kHelpers) fetch_token_scales(problem, ring, helper);
     }
   }
 }
@@ -75,7 +87,7 @@ BWK_DEVICE void take_roles(const Problem& problem, const ptx::TensorMap& x_map) 
 template <class Math, class Tile>
 __global__ void __launch_bounds__(Tile::kBlockThreads, kTargetHas<kWgmma> ? Tile::kResident : 1)
     gemm(const __grid_constant__ Problem problem, const __grid_constant__ ptx::TensorMap x_map) {
-  if constexpr (kTargetHas<Math::kNeeds>) {
+  if constexpr (kTargetHas<kWgmma>) {
     take_roles<Math, Tile>(problem, x_map);
   } else {
     __trap();
@@ -85,13 +97,16 @@ __global__ void __launch_bounds__(Tile::kBlockThreads, kTargetHas<kWgmma> ? Tile
 template <class Math, class Tile>
 Instance instance(const char* name, int step_cycles) {
   static_assert((Ring<Tile>::kBytes + 1024) * Tile::kResident <= kHopperSharedBytes);
-  return {{name, BWK_PATH_HOPPER, BWK_PRECISION_BF16, Tile::kTokens, Tile::kRows, Ring<Tile>::kBytes},
+  constexpr bwk_precision kPrecision =
+      Tile::Format::kActivationBytes == 2 ? BWK_PRECISION_BF16 : BWK_PRECISION_GIVEN;
+  return {{name, BWK_PATH_HOPPER, kPrecision, Tile::kTokens, Tile::kRows, Ring<Tile>::kBytes},
           reinterpret_cast<const void*>(gemm<Math, Tile>),
           Tile::kBlockThreads,
           Tile::kResident,
           step_cycles,
           Tile::kTakesF32,
-          /*persistent=*/Tile::kTeams == 1};
+          /*persistent=*/Tile::kTeams == 1,
+          Tile::kPanels};
 }
 
 }  // namespace bwk::hopper

@@ -11,6 +11,8 @@ namespace bwk::hopper {
 
 template <class Tile>
 class Merge {
+  using Sum = typename Tile::Format::Sum;
+
  public:
   BWK_DEVICE Merge(const Problem& problem, const Ring<Tile>& ring, int warp)
       : inbox_(ring.base() + lane_index() * 16),
@@ -32,13 +34,14 @@ class Merge {
     unsigned slot = over_splits(first), owner = first - slot * splits_;
 #pragma unroll
     for (int i = 0; i < kWarpFragments; ++i) {
-      const float (&sum)[4] = sums[i / Tile::kOctets][i % Tile::kOctets];
+      const Sum(&sum)[4] = sums[i / Tile::kOctets][i % Tile::kOctets];
       const float2 factor = factors[i / Tile::kOctets];
-      const float4 scaled{sum[0] * factor.x, sum[1] * factor.x, sum[2] * factor.y, sum[3] * factor.y};
+      const uint4 bits{bits_of(scaled(sum[0], factor.x)), bits_of(scaled(sum[1], factor.x)),
+                       bits_of(scaled(sum[2], factor.y)), bits_of(scaled(sum[3], factor.y))};
       if (owner == blockIdx.y) {
-        ptx::store_shared(address(slot, part), scaled);
+        ptx::store_shared(address(slot, part), bits);
       } else {
-        ptx::send(owner, address(slot, part), scaled, received_);
+        ptx::send(owner, address(slot, part), bits, received_);
       }
       if (++owner == splits_) owner = 0, ++slot;
     }
@@ -49,20 +52,24 @@ class Merge {
     if (splits_ > 1) ptx::wait_for_phase(received_, 0);
 #pragma unroll 1
     for (int slot = warp_; slot < owned(); slot += Tile::kConsumers) {
-      float total[1][4] = {};
+      Sum total[1][4] = {};
 #pragma unroll 2
       for (int part = 0; part < parts(); ++part) {
-        const float4 sum = ptx::load_shared_f32x4(address(slot, part));
-        total[0][0] += sum.x, total[0][1] += sum.y, total[0][2] += sum.z, total[0][3] += sum.w;
+        const uint4 bits = ptx::load_shared_u32x4(address(slot, part));
+        Sum sum[4];
+        memcpy(sum, &bits, sizeof(sum));
+#pragma unroll
+        for (int i = 0; i < 4; ++i) total[0][i] += sum[i];
       }
       const int fragment = slot * splits_ + blockIdx.y;
       const int panel = fragment / Tile::kOctets, octet = fragment % Tile::kOctets;
-      store_panel(y, {origin.row + panel * kPanelRows, origin.token + octet * 8}, total, {1, 1});
+      store_panel<typename Tile::Format>(y, {origin.row + panel * kPanelRows, origin.token + octet * 8},
+                                         total, {1, 1});
     }
   }
 
  private:
-  static constexpr int kFragmentBytes = 32 * sizeof(float4);
+  static constexpr int kFragmentBytes = 32 * sizeof(uint4);
   static constexpr int kWarpFragments = Tile::kPanels * Tile::kOctets;
   static constexpr int kFragments = Tile::kRowWarps * kWarpFragments;
   static_assert(Tile::kTeams * (kFragments + kMaxSplits - 1) * kFragmentBytes <= Ring<Tile>::kDataBytes);

@@ -4,6 +4,7 @@
 #include "common/problem.cuh"
 #include "common/ptx/cluster.cuh"
 #include "common/ptx/tma.cuh"
+#include "common/token_scales.cuh"
 
 namespace bwk::hopper {
 
@@ -11,9 +12,10 @@ namespace bwk::hopper {
 template <class Tile>
 class Ring {
  public:
-  static constexpr int kBf16Bytes = Tile::kTokens * kStepK * 2;
-  static constexpr int kTokenBytes = Tile::kTakesF32 ? 2 * kBf16Bytes : kBf16Bytes;
-  static constexpr int kDataBytes = Tile::kStages * (kTokenBytes + Tile::kWeightBytes);
+  static constexpr int kOperandBytes = Tile::kTokens * kStepK * Tile::Format::kActivationBytes;
+  static constexpr int kTokenBytes = Tile::kTakesF32 ? 2 * kOperandBytes : kOperandBytes;
+  static constexpr int kScaleBytes = Tile::Format::kScalesTokens ? kTokenScaleBytes<Tile::kTokens> : 0;
+  static constexpr int kDataBytes = Tile::kStages * (kTokenBytes + Tile::kWeightBytes + kScaleBytes);
   static constexpr int kBytes = kDataBytes + (3 * Tile::kStages + 1) * 8;
 
   BWK_DEVICE Ring(uint32_t base, int stage) : base_(base), stage_(stage) {}
@@ -27,8 +29,9 @@ class Ring {
   // The swizzled tiles come first, because they need 1024-byte alignment.
   BWK_DEVICE uint32_t tokens() const { return base_ + stage_ * kTokenBytes; }
   BWK_DEVICE uint32_t weights() const {
-    return base_ + Tile::kStages * kTokenBytes + stage_ * Tile::kWeightBytes;
+    return base_ + Tile::kStages * kTokenBytes + stage_ * (Tile::kWeightBytes + kScaleBytes);
   }
+  BWK_DEVICE uint32_t token_scales() const { return weights() + Tile::kWeightBytes; }
 
   // Three barriers for each stage, and one for the parts that other blocks of the cluster send.
   BWK_DEVICE uint32_t loaded() const { return base_ + kDataBytes + stage_ * 8; }
@@ -38,7 +41,7 @@ class Ring {
 
   // Every lane arrives for itself. One lane could speak for its warp, but racecheck cannot follow that.
   BWK_DEVICE void init_barriers() const {
-    ptx::init_barrier(loaded(), 1);
+    ptx::init_barrier(loaded(), Tile::Format::kScalesTokens ? 1 + 32 : 1);
     ptx::init_barrier(rounded(), 32);
     ptx::init_barrier(emptied(), 32 * Tile::kRowWarps);
     if (stage_ == 0) ptx::init_barrier(received(), 1);

@@ -15,13 +15,13 @@ BWK_DEVICE void meet_cluster() {
 BWK_DEVICE void publish_barriers() { asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory"); }
 
 // Stores to another block's shared memory, and counts the bytes on that block's barrier.
-BWK_DEVICE void send(int rank, uint32_t address, float4 value, uint32_t barrier) {
+BWK_DEVICE void send(int rank, uint32_t address, uint4 value, uint32_t barrier) {
   asm volatile(
       "{.reg .b32 to, signal;\n"
       "mapa.shared::cluster.u32 to, %1, %0; mapa.shared::cluster.u32 signal, %2, %0;\n"
-      "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.f32 [to], {%3, %4, %5, %6}, "
+      "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32 [to], {%3, %4, %5, %6}, "
       "[signal];}" ::"r"(rank),
-      "r"(address), "r"(barrier), "f"(value.x), "f"(value.y), "f"(value.z), "f"(value.w)
+      "r"(address), "r"(barrier), "r"(value.x), "r"(value.y), "r"(value.z), "r"(value.w)
       : "memory");
 }
 

@@ -26,10 +26,26 @@ BWK_DEVICE float2 unpack_bf16(uint32_t pair) {
 
 BWK_DEVICE uint32_t pack_f16(float low, float high) {
   uint32_t pair;
-  asm("{.reg .b16 l, h; cvt.rn.f16.f32 l, %1; cvt.rn.f16.f32 h, %2; mov.b32 %0, {l, h};}"
-      : "=r"(pair)
-      : "f"(low), "f"(high));
+  if constexpr (kTargetHas<kAmpere>) {
+    asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
+  } else {
+    asm("{.reg .b16 l, h; cvt.rn.f16.f32 l, %1; cvt.rn.f16.f32 h, %2; mov.b32 %0, {l, h};}"
+        : "=r"(pair)
+        : "f"(low), "f"(high));
+  }
   return pair;
+}
+
+BWK_DEVICE float f16_to_float(uint16_t bits) {
+  float value;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
+  return value;
+}
+
+BWK_DEVICE uint32_t multiply_f16(uint32_t pair, uint32_t factors) {
+  uint32_t product;
+  asm("mul.rn.f16x2 %0, %1, %2;" : "=r"(product) : "r"(pair), "r"(factors));
+  return product;
 }
 
 // Multiplies both halves of `pair` by one half of `factors`. Subnormal inputs are kept.

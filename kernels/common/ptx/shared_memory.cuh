@@ -25,25 +25,36 @@ BWK_DEVICE uint32_t load_shared_u16(uint32_t address) {
   return value;
 }
 
+BWK_DEVICE uint32_t load_shared_u32(uint32_t address) {
+  uint32_t value;
+  asm volatile("ld.shared.u32 %0, [%1];" : "=r"(value) : "r"(address) : "memory");
+  return value;
+}
+
+BWK_DEVICE float load_shared_f32(uint32_t address) { return __uint_as_float(load_shared_u32(address)); }
+
 BWK_DEVICE uint2 load_shared_u32x2(uint32_t address) {
   uint2 value;
   asm volatile("ld.shared.v2.u32 {%0, %1}, [%2];" : "=r"(value.x), "=r"(value.y) : "r"(address) : "memory");
   return value;
 }
 
-BWK_DEVICE float4 load_shared_f32x4(uint32_t address) {
-  float4 value;
-  asm volatile("ld.shared.v4.f32 {%0, %1, %2, %3}, [%4];"
-               : "=f"(value.x), "=f"(value.y), "=f"(value.z), "=f"(value.w)
+BWK_DEVICE uint4 load_shared_u32x4(uint32_t address) {
+  uint4 value;
+  asm volatile("ld.shared.v4.u32 {%0, %1, %2, %3}, [%4];"
+               : "=r"(value.x), "=r"(value.y), "=r"(value.z), "=r"(value.w)
                : "r"(address)
                : "memory");
   return value;
 }
 
-BWK_DEVICE void store_shared(uint32_t address, float4 value) {
-  asm volatile("st.shared.v4.f32 [%0], {%1, %2, %3, %4};" ::"r"(address), "f"(value.x), "f"(value.y),
-               "f"(value.z), "f"(value.w)
-               : "memory");
+BWK_DEVICE float4 load_shared_f32x4(uint32_t address) {
+  const uint4 bits = load_shared_u32x4(address);
+  return {__uint_as_float(bits.x), __uint_as_float(bits.y), __uint_as_float(bits.z), __uint_as_float(bits.w)};
+}
+
+BWK_DEVICE void store_shared(uint32_t address, float value) {
+  asm volatile("st.shared.f32 [%0], %1;" ::"r"(address), "f"(value) : "memory");
 }
 
 BWK_DEVICE void store_shared(uint32_t address, uint2 value) {
