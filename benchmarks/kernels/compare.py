@@ -1,8 +1,8 @@
-"""Times our MXFP4 product beside ggml, Humming and cuBLAS, interleaved, and checks every result.
+"""Times one family's product beside its peers, interleaved, and checks every result.
 
-    python benchmarks/kernels/compare.py LIBRARY --peers FOLDER [--suite grid] [--json FILE]
+    python benchmarks/kernels/compare.py LIBRARY --peers FOLDER [--kernels int8] [--suite grid] [--json FILE]
 
-LIBRARY is the file that `blackwell-build preflight` builds. Needs PyTorch.
+LIBRARY is the file that `blackwell-build preflight --kernels all` builds. Needs PyTorch.
 """
 
 import argparse
@@ -11,104 +11,82 @@ import sys
 import time
 from pathlib import Path
 
-import contenders
-import numpy as np
 import peers
 import tables
 import torch
+from contests import CONTESTS
+from fp4_contenders import GgmlLibrary
 from shapes import SUITES
 
 from blackwell_build.bench.timing import Replay, median_times
-from blackwell_build.bench.workload import gaussian_weights
 from blackwell_build.ops import Library
-from blackwell_build.selftest.mxfp4 import Mxfp4
-
-OUR_NMSE_LIMIT = 3e-5
-# A peer beyond this was called wrongly, and its time means nothing.
-PEER_NMSE_LIMIT = 1e-4
 
 
-def nmse(entry, source):
-    """Against float64 on the activations as given, over a sample that includes the edges."""
-    y = entry.result()
-    if not y.isfinite().all():
-        return float("inf")
-    tokens, rows = (
-        np.unique(np.linspace(0, size - 1, most).astype(int))
-        for size, most in zip(y.shape, (16, 256), strict=True)
-    )
-    weights = Mxfp4(source.codes[rows], source.scales[rows]).values()
-    reference = entry.x[tokens].double().cpu().numpy() @ weights.T
-    error = y[tokens][:, rows].double().cpu().numpy() - reference
-    return float(np.sum(error**2) / np.sum(reference**2))
-
-
-def wall_microseconds(call, repeats):
-    """How long the host takes to make the call, and how long until the GPU has finished it too."""
-    call()
-    torch.cuda.synchronize()
+def host_microseconds(entry, repeats=50):
+    """How long the host takes to make the call."""
     start = time.perf_counter()
     for _ in range(repeats):
-        call()
-    enqueued = time.perf_counter()
+        entry.enqueue(0)
+    elapsed = time.perf_counter() - start
     torch.cuda.synchronize()
-    return [(end - start) / repeats * 1e6 for end in (enqueued, time.perf_counter())]
+    return elapsed / repeats * 1e6
 
 
-def measure_shape(library, ggml_library, n, k, token_counts):
-    source = gaussian_weights(n, k)
-    ours, ggml = contenders.Ours(library, source), contenders.Ggml(ggml_library, library, source)
-    humming, cublas = contenders.Humming(source), contenders.Cublas(source)
-    _, repack = wall_microseconds(ours.repack, 5)
-    for m in token_counts:
-        f32 = torch.randn(m, k, device="cuda")
-        bf16 = f32.bfloat16()
-        entries = {
-            "ours f32": ours.enter(f32),
-            "ggml": ggml.enter(f32),
-            "ours bf16": ours.enter(bf16),
-            "humming": humming.enter(bf16),
-            "cublas": cublas.enter(bf16),
-        }
-        times = median_times({name: Replay(e.stream, e.enqueue, e.copies) for name, e in entries.items()})
-        errors = {name: nmse(entry, source) for name, entry in entries.items()}
-        host, _ = wall_microseconds(lambda entry=entries["ours bf16"]: entry.enqueue(0), 50)
-        yield {"m": m, "n": n, "k": k, "us": times, "nmse": errors, "repack_us": repack, "python_us": host}
-    ggml.close()
+def measure(entries):
+    times = median_times({name: Replay(e.stream, e.enqueue, e.copies) for name, e in entries.items()})
+    errors = {name: entry.nmse() for name, entry in entries.items()}
+    ours = next(entry for name, entry in entries.items() if name.startswith("ours"))
+    return {"us": times, "nmse": errors, "python_us": host_microseconds(ours)}
 
 
-def wrong_results(points):
+def wrong_results(contest, points):
     return [
         f"{name} at M={point['m']} N={point['n']} K={point['k']}: NMSE {error:.1e}"
         for point in points
         for name, error in point["nmse"].items()
-        if not error <= (OUR_NMSE_LIMIT if name.startswith("ours") else PEER_NMSE_LIMIT)
+        if not error <= (contest.our_nmse_limit if name.startswith("ours") else contest.peer_nmse_limit)
     ]
 
 
-def main():
+def load_fp4_peers(folder):
+    major, minor = torch.cuda.get_device_capability()
+    ggml_file, packages = peers.prepare(folder.absolute(), f"{major}{minor}{'a' * (major == 12)}-real")
+    sys.path.append(str(packages))
+    return GgmlLibrary(ggml_file)
+
+
+def parse_options():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("library", type=Path)
-    parser.add_argument("--peers", type=Path, required=True, help="where the peers are fetched and built")
-    parser.add_argument("--suite", choices=SUITES, action="append", help="default: all")
+    parser.add_argument("--kernels", choices=CONTESTS, default="mxfp4")
+    parser.add_argument("--peers", type=Path, help="where the FP4 families' peers are fetched and built")
+    parser.add_argument("--suite", choices=SUITES, action="append", help="default: all of the family's")
     parser.add_argument("--json", type=Path, help="a file for every measurement")
     options = parser.parse_args()
+    if options.kernels.endswith("fp4") and not options.peers:
+        parser.error(f"{options.kernels} needs --peers")
+    if foreign := set(options.suite or ()) - set(CONTESTS[options.kernels].suites):
+        parser.error(f"{options.kernels} has no suite {foreign.pop()}")
+    return options
 
-    major, minor = torch.cuda.get_device_capability()
-    ggml_file, packages = peers.prepare(options.peers.absolute(), f"{major}{minor}{'a' * (major == 12)}-real")
-    sys.path.append(str(packages))
-    torch.manual_seed(0)
+
+def main():
+    options = parse_options()
+    contest = CONTESTS[options.kernels]
     torch.cuda.set_stream(torch.cuda.Stream())
-    library, ggml_library = Library(options.library), contenders.GgmlLibrary(ggml_file)
+    library = Library(options.library)
+    ggml_library = load_fp4_peers(options.peers) if options.kernels.endswith("fp4") else None
 
-    results = {name: [] for name in options.suite or SUITES}
+    results = {name: [] for name in options.suite or contest.suites}
     for name, points in results.items():
         for n, k in SUITES[name]["shapes"]:
-            points += measure_shape(library, ggml_library, n, k, SUITES[name]["tokens"])
+            entries = contest.field(library, ggml_library, n, k)
+            points += ({"m": m, "n": n, "k": k, **measure(entries(m))} for m in SUITES[name]["tokens"])
             if options.json:
                 options.json.write_text(json.dumps(results))
-        print(f"## {name}, on {torch.cuda.get_device_name()}\n\n{tables.markdown(points)}\n", flush=True)
-    wrong = wrong_results(point for points in results.values() for point in points)
+        table = tables.markdown(points, contest.ratios)
+        print(f"## {options.kernels}, {name}, on {torch.cuda.get_device_name()}\n\n{table}\n", flush=True)
+    wrong = wrong_results(contest, (point for points in results.values() for point in points))
     sys.exit("\n".join(["Wrong results:", *wrong]) if wrong else 0)
 
 

@@ -20,4 +20,10 @@ UNTUNED = {
     ),
 }
 
-SUITES = {"grid": GRID, "untuned": UNTUNED}
+# Sizes that are not multiples of 16, and that cuBLAS accepts for INT8.
+UNALIGNED = {
+    "tokens": (5, 1500),
+    "shapes": ((51865, 1280), (51866, 1280), (4097, 4096), (4096, 4100), (4096, 4104)),
+}
+
+SUITES = {"grid": GRID, "untuned": UNTUNED, "unaligned": UNALIGNED}

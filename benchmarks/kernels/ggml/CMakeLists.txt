@@ -1,4 +1,4 @@
-# ggml's MXFP4 mul_mat as a small library: only the files that the operation reaches, with ggml's own flags.
+# ggml's FP4 mul_mat as a small library: only the files that the operation reaches, with ggml's own flags.
 # The rest of the back end stays undefined, so the library must be loaded with lazy binding.
 cmake_minimum_required(VERSION 3.22)
 project(ggml_peer LANGUAGES C CXX CUDA)
@@ -14,7 +14,8 @@ configure_file("${GGML}/src/ggml-version.h.in" ggml-version.h @ONLY)
 set(sources
   ggml.c ggml-alloc.c ggml-quants.c ggml-backend.cpp ggml-backend-meta.cpp ggml-threading.cpp
   ggml-cuda/ggml-cuda.cu ggml-cuda/fwht.cu ggml-cuda/mmf.cu ggml-cuda/mmq.cu ggml-cuda/mmq-few.cu
-  ggml-cuda/mmvf.cu ggml-cuda/mmvq.cu ggml-cuda/quantize.cu ggml-cuda/template-instances/mmq-instance-mxfp4.cu)
+  ggml-cuda/mmvf.cu ggml-cuda/mmvq.cu ggml-cuda/quantize.cu ggml-cuda/template-instances/mmq-instance-mxfp4.cu
+  ggml-cuda/template-instances/mmq-instance-nvfp4.cu)
 list(TRANSFORM sources PREPEND "${GGML}/src/")
 
 add_library(ggml_peer MODULE products.cu ${sources})

@@ -1,4 +1,4 @@
-// MXFP4 products on ggml's CUDA back end, one graph for each copy of the weights, for ctypes.
+// MXFP4 and NVFP4 products on ggml's CUDA back end, one graph for each copy of the weights, for ctypes.
 #include <vector>
 
 #include "ggml-alloc.h"
@@ -32,11 +32,11 @@ extern "C" {
 
 void* peer_stream() { return static_cast<ggml_backend_cuda_context*>(backend()->context)->stream(); }
 
-Products* peer_create(int m, int n, int k, int copies) {
+Products* peer_create(int type, int m, int n, int k, int copies) {
   auto* products = new Products{make_context(copies), {}, make_context(copies)};
   products->x = ggml_new_tensor_2d(products->context, GGML_TYPE_F32, k, m);
   for (int copy = 0; copy < copies; ++copy) {
-    ggml_tensor* weights = ggml_new_tensor_2d(products->weight_context, GGML_TYPE_MXFP4, k, n);
+    ggml_tensor* weights = ggml_new_tensor_2d(products->weight_context, ggml_type(type), k, n);
     ggml_tensor* y = ggml_mul_mat(products->context, weights, products->x);
     // Every copy writes the same Y, as the other contenders' do.
     if (copy) y->view_src = ggml_graph_node(products->graphs[0], -1);

@@ -1,51 +1,43 @@
-"""Each contender holds rotating copies of one weight matrix, and enqueues products on a stream."""
+"""The contenders of the FP4 families. Each holds rotating copies of one weight matrix."""
 
 import copy
 import ctypes
 import json
 import os
-from collections.abc import Callable
 from ctypes import c_int, c_void_p
-from dataclasses import dataclass
 
 import torch
+from entries import Entry, on_current_stream, rotating, to_gpu
 
 from blackwell_build.bench.workload import copies_to_rotate
-from blackwell_build.ops import Mxfp4Weights
+from blackwell_build.ops import Mxfp4Weights, Nvfp4Weights
+from blackwell_build.ops.abi import Layout
+from blackwell_build.selftest.nvfp4 import Nvfp4
 
-
-@dataclass
-class Entry:
-    stream: int
-    enqueue: Callable[[int], object]
-    copies: int
-    x: torch.Tensor
-    result: Callable[[], torch.Tensor]
-
-
-def _on_current_stream(layers, call, x, n):
-    y = torch.full((len(x), n), torch.nan, dtype=x.dtype, device=x.device)
-    stream = torch.cuda.current_stream().cuda_stream
-    return Entry(stream, lambda index: call(layers[index], x, y), len(layers), x, lambda: y)
+_GGML_MXFP4, _GGML_NVFP4 = 39, 40
 
 
 def _gpt_oss_tensors(source):
-    return torch.from_numpy(source.gpt_oss_blocks()).cuda(), torch.from_numpy(source.scales).cuda()
+    return map(to_gpu, source.tensors(Layout.GPT_OSS))
 
 
 class Ours:
     def __init__(self, library, source):
-        blocks, scales = _gpt_oss_tensors(source)
-        copies = copies_to_rotate(blocks.numel() + scales.numel())
-        self.layers = [Mxfp4Weights(library, blocks, scales) for _ in range(copies)]
-        self.repack = lambda: Mxfp4Weights(library, blocks, scales)
+        blocks = to_gpu(source.ggml_blocks())
+        if isinstance(source, Nvfp4):
+            self.layers = rotating(lambda: Nvfp4Weights(library, blocks, factor=source.factors[0]), blocks)
+        else:
+            self.layers = rotating(lambda: Mxfp4Weights(library, blocks), blocks)
 
-    def enter(self, x):
-        size = self.layers[0].workspace_bytes(len(x), str(x.dtype).removeprefix("torch."))
-        workspace = torch.empty(size, dtype=torch.uint8, device=x.device)
-        return _on_current_stream(
-            self.layers, lambda layer, x, y: layer.matmul(x, y, workspace=workspace), x, self.layers[0].n
-        )
+    def enter(self, operands):
+        dtype = operands.x.dtype.name
+        size = self.layers[0].workspace_bytes(len(operands.x), dtype)
+        workspace = torch.empty(size, dtype=torch.uint8, device="cuda")
+
+        def call(layer, x, y):
+            layer.matmul(x, y, workspace=workspace)
+
+        return on_current_stream(self.layers, call, operands, self.layers[0].n, getattr(torch, dtype))
 
 
 class Cublas:
@@ -55,11 +47,15 @@ class Cublas:
         codes = torch.stack([blocks & 15, blocks >> 4], dim=-1).flatten(2).int()
         factors = torch.exp2(scales.float() - 127).bfloat16()
         weights = (torch.cat([magnitudes, -magnitudes])[codes] * factors[..., None]).flatten(1)
-        self.layers = [weights.clone() for _ in range(copies_to_rotate(weights.nbytes))]
+        self.layers = rotating(weights.clone, weights)
 
-    def enter(self, x):
-        return _on_current_stream(
-            self.layers, lambda w, x, y: torch.mm(x, w.T, out=y), x, len(self.layers[0])
+    def enter(self, operands):
+        return on_current_stream(
+            self.layers,
+            lambda w, x, y: torch.mm(x, w.T, out=y),
+            operands,
+            len(self.layers[0]),
+            torch.bfloat16,
         )
 
 
@@ -79,17 +75,21 @@ class Humming:
         ).cuda()
         layer.load_from_tensors({"weight": blocks.flatten(1), "weight_scale": scales})
         layer.transform()
-        self.layers = [copy.copy(layer) for _ in range(copies_to_rotate(blocks.numel() + scales.numel()))]
+        self.layers = rotating(lambda: copy.copy(layer), blocks, scales)
         for each in self.layers:
             each._parameters = copy.deepcopy(layer._parameters)
 
-    def enter(self, x):
+    def enter(self, operands):
         from humming.tune import get_heuristics_config
 
         # Its own choice for this M. Left to itself it would first compile its choices for every M.
-        tuning = json.dumps(get_heuristics_config(self.layers[0].humming_config, shape_m=len(x)))
-        return _on_current_stream(
-            self.layers, lambda layer, x, y: layer(x, y, tuning_config=tuning), x, self.n
+        tuning = json.dumps(get_heuristics_config(self.layers[0].humming_config, shape_m=len(operands.x)))
+        return on_current_stream(
+            self.layers,
+            lambda layer, x, y: layer(x, y, tuning_config=tuning),
+            operands,
+            self.n,
+            torch.bfloat16,
         )
 
 
@@ -103,6 +103,14 @@ class GgmlLibrary:
         if not handle:
             raise OSError(f"cannot load {path}")
         self._dll = ctypes.CDLL(str(path), handle=handle)
+        self._products = None
+
+    def replace_products(self, *arguments):
+        """Only the latest are kept."""
+        if self._products:
+            self.call("destroy", self._products, returns=None)
+        self._products = self.call("create", *arguments)
+        return self._products
 
     def call(self, name, *arguments, returns=c_void_p):
         function = getattr(self._dll, f"peer_{name}")
@@ -115,14 +123,17 @@ class Ggml:
     def __init__(self, ggml, library, source):
         self._ggml = ggml
         self._copy = lambda to, start, size: library.call("bwk_copy", to, start, size)
-        self._blocks = torch.from_numpy(source.ggml_blocks()).cuda()
-        self._products = None
+        self._blocks = to_gpu(source.ggml_blocks())
+        # ggml leaves NVFP4's factor to another operation, which is not timed.
+        self._type, self._factor = (
+            (_GGML_NVFP4, float(source.factors[0])) if isinstance(source, Nvfp4) else (_GGML_MXFP4, 1)
+        )
 
-    def enter(self, x):
-        self.close()
+    def enter(self, operands):
+        x = to_gpu(operands.x)
         (m, k), n = x.shape, len(self._blocks)
         copies = copies_to_rotate(self._blocks.nbytes)
-        products = self._products = self._ggml.call("create", m, n, k, copies)
+        products = self._ggml.replace_products(self._type, m, n, k, copies)
         torch.cuda.synchronize()
         self._copy(self._ggml.call("x", products), x.data_ptr(), x.nbytes)
         for index in range(copies):
@@ -138,11 +149,6 @@ class Ggml:
             y = x.new_empty(m, n)
             self._copy(y.data_ptr(), self._ggml.call("y", products), y.nbytes)
             torch.cuda.synchronize()
-            return y
+            return y * self._factor
 
-        return Entry(self._ggml.call("stream").value, enqueue, copies, x, result)
-
-    def close(self):
-        if self._products:
-            self._ggml.call("destroy", self._products, returns=None)
-            self._products = None
+        return Entry(self._ggml.call("stream").value, enqueue, copies, operands, result)
