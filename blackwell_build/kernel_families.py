@@ -3,6 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+# By family and then by machine-code target: how often each tensor-core mnemonic occurs.
+InstructionCounts = Mapping[str, Mapping[str, Mapping[str, int]]]
+
 
 @dataclass(frozen=True)
 class Family:
@@ -15,6 +18,10 @@ class Family:
     k_multiple: int
     timed_product: str
     """What `bench` times."""
+
+    @property
+    def is_fp4(self) -> bool:
+        return "native" in self.instructions
 
 
 # Off the native path, both FP4 families multiply bf16, so only their kernels' names tell them apart.

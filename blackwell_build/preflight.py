@@ -1,6 +1,6 @@
 """Pure: the verdicts of a preflight, from what was found in the machine code and seen on each GPU."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
@@ -11,7 +11,7 @@ from blackwell_build.arch.spelling import cmake_list
 from blackwell_build.arch.targets import FIRST_WITH_F
 from blackwell_build.emit.tools import Tools
 from blackwell_build.findings import Finding, error, info, warning
-from blackwell_build.kernel_families import expected_instruction, expected_path
+from blackwell_build.kernel_families import FAMILIES, InstructionCounts, expected_instruction, expected_path
 from blackwell_build.resolve.plan import Plan
 from blackwell_build.selftest.results import DeviceResult
 
@@ -55,16 +55,14 @@ class Preflight:
 
 
 def find_kernels(
-    families: Sequence[str], images: Sequence[Image], instructions: Mapping[str, Mapping[str, int]]
+    images: Sequence[Image], instructions: InstructionCounts
 ) -> tuple[list[Kernel], list[Finding]]:
     kernels, findings = [], []
-    for family in families:
+    for family, targets in instructions.items():
         for target in (str(image.target) for image in images if image.kind == "sass"):
             expected = expected_instruction(family, target)
             counts = {
-                name: count
-                for name, count in instructions.get(target, {}).items()
-                if name.startswith(expected)
+                name: count for name, count in targets.get(target, {}).items() if name.startswith(expected)
             }
             commonest = max(counts, key=counts.__getitem__, default=None)
             kernels.append(
@@ -122,7 +120,8 @@ def device_findings(device: DeviceResult, images: Sequence[Image], require_gpu: 
     findings = []
     if support(images, gpu) == "jit":
         findings.append(warning("jit-only", f"{name} ran PTX that the driver compiled, not machine code."))
-    if gpu.number >= FIRST_WITH_F and all(check.path != "native" for check in device.checks):
+    fp4_paths = {check.path for check in device.checks if FAMILIES[check.family].is_fp4}
+    if gpu.number >= FIRST_WITH_F and fp4_paths and "native" not in fp4_paths:
         findings.append(_fp4_not_exercised(name, gpu, images))
     return findings
 

@@ -36,8 +36,9 @@ def toolkit(cubin: Elf) -> Version:
     return (int(release[1]), int(release[2])) if release else ()
 
 
-def code(cubin: Elf) -> list[Region]:
-    return [section.data for section in cubin.sections(b".text")]
+def code(cubin: Elf, word: str) -> list[Region]:
+    """Of the kernels that have `word` in their names."""
+    return [section.data for section in cubin.sections(b".text") if word.encode() in section.name]
 
 
 def is_empty(cubin: Elf) -> bool:

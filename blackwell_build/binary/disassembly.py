@@ -4,7 +4,7 @@ import os
 import shutil
 import sys
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from threading import Lock
@@ -28,18 +28,24 @@ Label = TypeVar("Label", bound=Hashable)
 _FIRST_WITH_TENSOR_CORES = 70
 
 
-def instructions(path: Path, *, toolkit_bin: Path | None = None) -> dict[Target, Counter[str]]:
-    """For each machine-code target in the file, how often each tensor-core mnemonic occurs."""
-    census: Census[Target] = Census(find_nvdisasm(toolkit_bin))
+def instructions(
+    path: Path, words: Sequence[str], *, toolkit_bin: Path | None = None
+) -> dict[str, dict[Target, Counter[str]]]:
+    """For the kernels with each word in their names, each target's count of each tensor-core mnemonic."""
+    census: Census[tuple[str, Target]] = Census(find_nvdisasm(toolkit_bin))
 
     def add_machine_code(binary: Binary, payloads: Payloads) -> None:
         for module in binary.modules:
             for entry in module.entries:
                 if entry.image.kind == "sass" and not module.superseded:
-                    census.add(entry.image.target, entry, payloads)
+                    for word in words:
+                        census.add((word, entry.image.target), entry, payloads, word)
 
     survey_or_fail(path, add_machine_code)
-    return dict(sorted(census.totals().items()))
+    found: dict[str, dict[Target, Counter[str]]] = {word: {} for word in words}
+    for (word, target), counts in sorted(census.totals().items()):
+        found[word][target] = counts
+    return found
 
 
 def _folders_with_programs(toolkit_bin: Path | None) -> Iterator[Path]:
@@ -72,11 +78,12 @@ class Census(Generic[Label]):
         self._lock = Lock()
         self._decoders: dict[tuple[Label, Target], Decoder] = {}
 
-    def add(self, label: Label, entry: Entry, payloads: Payloads) -> None:
+    def add(self, label: Label, entry: Entry, payloads: Payloads, word: str = "") -> None:
         from blackwell_build.binary.opcodes import Decoder
 
         target = entry.image.target
-        kernels = cubin.code(Elf(payloads.region(entry))) if target.number >= _FIRST_WITH_TENSOR_CORES else []
+        has_tensor_cores = target.number >= _FIRST_WITH_TENSOR_CORES
+        kernels = cubin.code(Elf(payloads.region(entry)), word) if has_tensor_cores else []
         with self._lock:
             if (label, target) not in self._decoders:
                 self._decoders[label, target] = Decoder(self._nvdisasm, target)

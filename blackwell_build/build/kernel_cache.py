@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from blackwell_build import folders
+from blackwell_build.kernel_families import InstructionCounts
 
 _MANIFEST = "manifest.json"
 _MOST_ENTRIES = 32
@@ -19,10 +20,8 @@ _DRAFT_PREFIX = "draft-"
 
 @dataclass(frozen=True)
 class Library:
-    """`instructions` are the tensor-core mnemonics of each machine-code target, with their counts."""
-
     path: Path
-    instructions: dict[str, dict[str, int]]
+    instructions: InstructionCounts
     was_cached: bool
 
 
@@ -64,7 +63,7 @@ def draft_folder() -> Iterator[Path]:
         yield Path(draft)
 
 
-def store(key: str, draft: Path, built: Path, instructions: dict[str, dict[str, int]]) -> Library:
+def store(key: str, draft: Path, built: Path, instructions: InstructionCounts) -> Library:
     """The entry appears by one rename, so readers need no lock."""
     staged, entry = draft / "entry", draft.with_name(key)
     staged.mkdir()

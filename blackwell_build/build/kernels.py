@@ -13,6 +13,7 @@ from blackwell_build.build import kernel_cache
 from blackwell_build.build.kernel_cache import Library
 from blackwell_build.emit.cmake_variables import HOOK, cache_variables, definitions
 from blackwell_build.emit.tools import Tools
+from blackwell_build.kernel_families import InstructionCounts
 from blackwell_build.machine import CMake
 from blackwell_build.probe.asking import Background
 from blackwell_build.probe.cmake import find_ninja
@@ -56,7 +57,7 @@ def build_kernels(
         with kernel_cache.draft_folder() as draft:
             library = _compile(cmake, variables, environment, draft, progress)
             progress("Disassembling", _COMPILED)
-            return kernel_cache.store(key, draft, library, _instructions(library, tools))
+            return kernel_cache.store(key, draft, library, _instructions(library, families, tools))
 
 
 def _compile(
@@ -76,11 +77,15 @@ def _compile(
     return build / _LIBRARY
 
 
-def _instructions(library: Path, tools: Tools) -> dict[str, dict[str, int]]:
+def _instructions(library: Path, families: Sequence[str], tools: Tools) -> InstructionCounts:
+    """Families share instructions, so each is judged by the kernels in its own namespace."""
     from blackwell_build.binary.disassembly import instructions
 
-    found = instructions(library, toolkit_bin=tools.root / "bin")
-    return {str(target): dict(counts) for target, counts in found.items()}
+    found = instructions(library, families, toolkit_bin=tools.root / "bin")
+    return {
+        family: {str(target): dict(counts) for target, counts in targets.items()}
+        for family, targets in found.items()
+    }
 
 
 def _run(command: Sequence[str | Path], environment: Mapping[str, str], progress: OnProgress) -> None:

@@ -1,4 +1,3 @@
-import io
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,16 +6,13 @@ from pathlib import Path
 import click
 
 from blackwell_build.bench.results import Bench
-from blackwell_build.build.configure import choose_cmake
-from blackwell_build.build.kernels import BuildFailed, OnProgress, build_kernels
-from blackwell_build.build.tools import prepare_tools
-from blackwell_build.cli.failure import explained
+from blackwell_build.build.kernels import OnProgress
+from blackwell_build.cli.building import build_bundled
 from blackwell_build.cli.options import Shared, resolving_options
 from blackwell_build.cli.outcome import finish
 from blackwell_build.cli.planning import forced, survey
 from blackwell_build.findings import BadInput, Finding, error, has_error
 from blackwell_build.kernel_families import FAMILIES
-from blackwell_build.machine import Machine
 from blackwell_build.preflight import device_findings
 from blackwell_build.report.bench import bench_keys, bench_summary
 from blackwell_build.report.plan import plan_facts
@@ -82,13 +78,19 @@ def command(shared: Shared, kernels: str, shape: Sequence[str], tokens: Sequence
         fix = "run it where a GPU is visible. This shows what was seen:", "blackwell-build detect"
         run.findings = [error("no-gpu", "bench needs a GPU, and none is visible.", *fix)]
     with progress_display() as progress:
-        if not has_error(run.findings) and (library := _build(run, machine, bool(shared.cmake), progress)):
+        library = None
+        if not has_error(run.findings):
+            findings, _, library = build_bundled(
+                plan, machine, [kernels, "ceilings"], bool(shared.cmake), progress
+            )
+            run.findings += findings
+        if library:
             # A wrong kernel's speed means nothing, and a crash is better met in the self-test's child.
             progress(f"Testing GPU {device}", 0.99)
-            run.device = run_selftest(library, [kernels], device=device)
+            run.device = run_selftest(library.path, [kernels], device=device)
             run.findings += device_findings(run.device, plan.images, require_gpu=True)
             if run.device.status == "passed":
-                _measure(run, library, device, shapes, tokens, progress)
+                _measure(run, library.path, device, shapes, tokens, progress)
     summary = bench_summary(plan_facts(plan), run.device, run.bench) if run.device and run.bench else None
     finish(run.findings, shared.as_json, bench_keys(plan, run.device, run.bench), summary)
 
@@ -99,19 +101,6 @@ def _parse_shape(text: str, k_multiple: int) -> tuple[int, int]:
         message = f"--shape {text!r} is not NxK, with K a multiple of {k_multiple} and at most 2^31 weights."
         raise BadInput("usage", message, "write it like 4096x14336.")
     return int(match[1]), int(match[2])
-
-
-def _build(run: _Run, machine: Machine, cmake_is_ordered: bool, progress: OnProgress) -> Path | None:
-    cmake, findings = choose_cmake(machine, run.plan, cmake_is_ordered)
-    run.findings += findings
-    if not cmake:
-        return None
-    try:
-        tools = prepare_tools(run.plan, machine)
-        return build_kernels(run.plan, tools, cmake, [run.family, "ceilings"], progress).path
-    except BuildFailed as failure:
-        run.findings += explained(io.BytesIO(failure.log), machine)
-        return None
 
 
 def _measure(

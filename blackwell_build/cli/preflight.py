@@ -118,7 +118,7 @@ def _build(
     preflight.findings += findings
     if library:
         preflight.library, preflight.was_cached = library.path, library.was_cached
-        preflight.kernels, findings = find_kernels(families, preflight.plan.images, library.instructions)
+        preflight.kernels, findings = find_kernels(preflight.plan.images, library.instructions)
         preflight.findings += findings
 
 

@@ -6,8 +6,13 @@ import pytest
 from binary.samples import FP4, FP16, run
 
 from blackwell_build.arch import Target
-from blackwell_build.binary.disassembly import find_nvdisasm, instructions
+from blackwell_build.binary import disassembly
+from blackwell_build.binary.disassembly import find_nvdisasm
 from blackwell_build.findings import BadInput
+
+
+def instructions(path, **options):
+    return disassembly.instructions(path, [""], **options)[""]
 
 
 @pytest.fixture(autouse=True)

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from blackwell_build.arch import ptx, sass
+from blackwell_build.kernel_families import FAMILIES
 from blackwell_build.preflight import device_findings, find_kernels, passed_over
 from blackwell_build.probe import probe_gpus
 from blackwell_build.selftest import Check, DeviceResult
@@ -74,12 +75,22 @@ def test_on_a_gpu(cli, nvcc):
 
 
 def test_a_silent_fallback_in_the_machine_code_is_an_error():
-    kernels, findings = find_kernels(["mxfp4"], [sass(121, "a")], {"121a": {"HMMA.16816.F32": 64}})
+    kernels, findings = find_kernels([sass(121, "a")], {"mxfp4": {"121a": {"HMMA.16816.F32": 64}}})
     assert (kernels[0].instruction, [each.code for each in findings]) == (None, ["instruction-missing"])
 
 
-def device(capability, *paths, status="passed", cuda_error=None):
-    checks = tuple(Check("mxfp4", path, "case", status == "passed", 0.0, "") for path in paths)
+def test_each_family_is_judged_by_its_own_kernels(cli, nvcc, cuobjdump):
+    """On 10.0, three families use HMMA."""
+    ran = cli("preflight", "--json", "--gpu=b200", "--kernels=all", env=NO_GPU)
+    counts = {kernel["name"]: kernel["count"] for kernel in ran.json["kernels"]}
+    assert ran.status == 0 and list(counts) == list(FAMILIES) and all(counts.values())
+    listing = subprocess.check_output([cuobjdump, "-sass", ran.json["library"]], text=True)
+    assert listing.count("IMMA") == counts.pop("int8")
+    assert listing.count("HMMA") == sum(counts.values())
+
+
+def device(capability, *paths, status="passed", cuda_error=None, family="mxfp4"):
+    checks = tuple(Check(family, path, "case", status == "passed", 0.0, "") for path in paths)
     return DeviceResult(status, "GPU", capability, checks, cuda_error, cuda_error)
 
 
@@ -92,6 +103,7 @@ NO_CODE = {"status": "failed", "cuda_error": "cudaErrorNoKernelImageForDevice"}
         (device("12.0", "native", "twin"), sass(120, "a"), []),
         (device("9.0", "portable", "twin"), sass(90, "a"), []),
         (device("12.0", "portable", "twin"), ptx(89), ["warning jit-only", "warning fp4-not-exercised"]),
+        (device("12.0", "portable", family="int8"), sass(120, "a"), []),
         (device("10.0", "portable"), sass(100, "a"), ["info fp4-not-exercised"]),
         (device("12.0", "native", status="failed"), sass(120, "a"), ["error selftest-failed"]),
         (device("9.0", **NO_CODE), sass(120, "a"), ["warning selftest-not-run"]),

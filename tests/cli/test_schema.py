@@ -1,16 +1,22 @@
 import json
+from dataclasses import asdict
 
 import jsonschema
 import pytest
 
+from blackwell_build.bench.results import Bench, Ceilings, judge
 from support.projects import write_project
 from support.tools import GB10, NO_GPU, ROOT, RTX_3090
 
 SCHEMA = json.loads((ROOT / "docs/output.schema.json").read_text())
 
 
+def check_object(definition, document):
+    jsonschema.validate(document, SCHEMA | {"$ref": f"#/$defs/{definition}"})
+
+
 def check(definition, ran):
-    jsonschema.validate(ran.json, SCHEMA | {"$ref": f"#/$defs/{definition}"})
+    check_object(definition, ran.json)
 
 
 @pytest.mark.parametrize(
@@ -23,6 +29,7 @@ def check(definition, ran):
         "preflight --exact --arch=120",
         "run --gpu=5090 -- false",
         "explain CMakeLists.txt",
+        "bench",
         "cache",
     ],
 )
@@ -37,6 +44,13 @@ def test_preflight_and_inspect(cli, nvcc):
     inspected = cli("inspect", "--json", "--gpu=5090", "--gpu=gb10", ran.json["library"])
     check("inspect", inspected)
     assert [each["verdict"] for each in inspected.json["verdicts"]] == ["native", "jit"]
+
+
+def test_bench_with_timings(cli, nvcc):
+    ceilings = Ceilings(1000, {"portable": 200})
+    timing = judge((1, 64, 64), "portable", "portable", "decode", 2, ceilings, 4096)
+    measured = json.loads(json.dumps(asdict(Bench("int8", ceilings, (timing,)))))
+    check_object("bench", cli("bench", "--json", env=NO_GPU).json | measured)
 
 
 def test_detect(cli, pretend):
