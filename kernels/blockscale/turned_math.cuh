@@ -23,24 +23,32 @@ template <int kPasses, int kStages>
 struct TurnedTile : hopper::Tile<Format, 8, kPasses, 2 * kPassPanels, kStages, 1, 1> {
   static constexpr bool kStoresItself = true;
 
+  using Fragments = float[kPasses][2 * kPassPanels][4];
+
   // Y's rows are aligned to four values.
-  static BWK_DEVICE void store(const Matrix& y, TileOrigin origin,
-                               const float (&sums)[kPasses][2 * kPassPanels][4]) {
+  static BWK_DEVICE void store(const Matrix& y, TileOrigin origin, const Fragments& sums) {
+    if (y.type == BWK_F32) return store_fours(y, origin, sums, [](float4 values) { return values; });
+    store_fours(y, origin, sums, [&](float4 values) {
+      return uint2{pack_halves<Format>(y.type, values.x, values.y),
+                   pack_halves<Format>(y.type, values.z, values.w)};
+    });
+  }
+
+  template <class Pack>
+  static BWK_DEVICE void store_fours(const Matrix& y, TileOrigin origin, const Fragments& sums,
+                                     const Pack& pack) {
+    const int row = origin.row + lane_index() % 4 * 4;
 #pragma unroll
     for (int later = 0; later < 2; ++later) {
       const int token = origin.token + first_token_of_warp() + lane_index() / 4 + 8 * later;
+      const int rows_left = token < y.rows ? y.columns - row : 0;
+      auto* const fours = reinterpret_cast<decltype(pack(float4{}))*>(y.at(token, row));
 #pragma unroll
       for (int panel = 0; panel < kPasses * kPassPanels; ++panel) {
-        const int row = origin.row + panel * kPanelRows + lane_index() % 4 * 4;
-        if (token >= y.rows || row >= y.columns) continue;
         const float* even = sums[panel / kPassPanels][panel % kPassPanels] + 2 * later;
         const float* odd = sums[panel / kPassPanels][kPassPanels + panel % kPassPanels] + 2 * later;
-        if (y.type == BWK_F32) {
-          *reinterpret_cast<float4*>(y.at(token, row)) = {even[0], odd[0], even[1], odd[1]};
-        } else {
-          *reinterpret_cast<uint2*>(y.at(token, row)) = {pack_halves<Format>(y.type, even[0], odd[0]),
-                                                         pack_halves<Format>(y.type, even[1], odd[1])};
-        }
+        ptx::store_global_if(panel * kPanelRows < rows_left, fours + panel * kPanelRows / 4,
+                             pack(float4{even[0], odd[0], even[1], odd[1]}));
       }
     }
   }

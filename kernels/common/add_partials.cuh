@@ -23,7 +23,7 @@ __global__ void add_partials(Matrix partial, int splits, Matrix y) {
     const Sums part = *reinterpret_cast<const Sums*>(partial.at(token, row) + split * partial.bytes());
     sum = {sum.first + part.first, sum.second + part.second};
   }
-  store_pair<Format>(y, token, row, sum);
+  store_pairs<Format, 1>(y, token, row, [&](int) { return sum; });
 }
 
 }  // namespace bwk

@@ -4,6 +4,7 @@
 
 #include "common/problem.cuh"
 #include "common/ptx/floats.cuh"
+#include "common/ptx/global_memory.cuh"
 
 namespace bwk {
 
@@ -32,26 +33,6 @@ BWK_DEVICE uint32_t pack_halves(bwk_type type, float first, float second) {
   return Format::kStoresF16 && type == BWK_F16 ? ptx::pack_f16(first, second) : ptx::pack_bf16(first, second);
 }
 
-// Writes Y[token][row] and Y[token][row + 1], or whichever of them exist. `row` is even.
-template <class Format>
-BWK_DEVICE void store_pair(const Matrix& y, int token, int row, Pair<typename Format::Sum> pair) {
-  using Sum = typename Format::Sum;
-  if (token >= y.rows || row >= y.columns) return;
-  uint8_t* address = y.at(token, row);
-  const bool both = row + 1 < y.columns;
-  const bool together = both && (reinterpret_cast<uintptr_t>(address) & (2 * y.element_bytes - 1)) == 0;
-  if (kSumsIntegers<Format> || y.type == BWK_F32) {
-    if (together) *reinterpret_cast<Pair<Sum>*>(address) = pair;
-    if (!together) reinterpret_cast<Sum*>(address)[0] = pair.first;
-    if (!together && both) reinterpret_cast<Sum*>(address)[1] = pair.second;
-  } else {
-    const uint32_t halves = pack_halves<Format>(y.type, pair.first, pair.second);
-    if (together) *reinterpret_cast<uint32_t*>(address) = halves;
-    if (!together) reinterpret_cast<uint16_t*>(address)[0] = halves;
-    if (!together && both) reinterpret_cast<uint16_t*>(address)[1] = halves >> 16;
-  }
-}
-
 // The factors of this lane's two rows in the panel that starts at `row`.
 template <class Format>
 BWK_DEVICE float2 load_row_factors(const Panels& weights, int row) {
@@ -60,61 +41,53 @@ BWK_DEVICE float2 load_row_factors(const Panels& weights, int row) {
   return reinterpret_cast<const float2*>(weights.row_factors() + min(row, last_panel))[lane_index() / 4];
 }
 
-// For a panel whose 16 rows all exist. Its pairs are aligned, unless they are I32: odd N is usual there.
-template <bwk_type kType, class Sum, int kOctets>
-BWK_DEVICE void store_whole_panel(const Matrix& y, TileOrigin origin, const Sum (&sums)[kOctets][4],
-                                  float2 factors) {
-  const int token = origin.token + lane_index() % 4 * 2;
-  uint8_t* const first = y.at(token, origin.row + lane_index() / 4 * 2);
+// Writes bits_at(octet) to Y[token + 8 octet][row] and the value after it, or to whichever of them exist.
+// Every eighth token is aligned alike, even with odd N. `Half` has the size of one value.
+template <class Half, int kOctets, class Bits>
+BWK_DEVICE void store_bits(const Matrix& y, int token, int row, const Bits& bits_at) {
+  uint8_t* address = y.at(token, row);
+  const int octets = row < y.columns ? (y.rows - token + 7) >> 3 : 0;
+  const bool has_second = row + 1 < y.columns;
+  if (has_second && reinterpret_cast<uintptr_t>(address) % (2 * sizeof(Half)) == 0) {
 #pragma unroll
-  for (int i = 0; i < 2 * kOctets; ++i) {
-    const int offset = i / 2 * 8 + i % 2;
-    const Pair<Sum> pair = pair_of(sums[i / 2], i % 2, factors);
-    uint8_t* const address = first + offset * y.stride;
-    if (offset >= y.rows - token) continue;
-    if constexpr (kType == BWK_BF16) {
-      *reinterpret_cast<uint32_t*>(address) = ptx::pack_bf16(pair.first, pair.second);
-    } else if constexpr (kType == BWK_F16) {
-      *reinterpret_cast<uint32_t*>(address) = ptx::pack_f16(pair.first, pair.second);
-    } else if (kType == BWK_F32 || reinterpret_cast<uintptr_t>(first + i % 2 * y.stride) % 8 == 0) {
-      *reinterpret_cast<Pair<Sum>*>(address) = pair;
-    } else {
-      reinterpret_cast<Sum*>(address)[0] = pair.first, reinterpret_cast<Sum*>(address)[1] = pair.second;
+    for (int octet = 0; octet < kOctets; ++octet, address += 8 * y.stride) {
+      ptx::store_global_if(octet < octets, address, bits_at(octet));
+    }
+  } else {
+#pragma unroll
+    for (int octet = 0; octet < kOctets; ++octet, address += 8 * y.stride) {
+      const auto bits = bits_at(octet);
+      Half halves[2];
+      memcpy(halves, &bits, sizeof(halves));
+      ptx::store_global_if(octet < octets, address, halves[0]);
+      ptx::store_global_if(octet < octets && has_second, address + sizeof(Half), halves[1]);
     }
   }
 }
 
-// A loop that moves the fragments down as it goes: unrolled, these rare stores would double the compile time.
-template <class Format, int kOctets>
-BWK_DEVICE void store_ragged_panel(const Matrix& y, TileOrigin origin,
-                                   typename Format::Sum (&sums)[kOctets][4], float2 factors) {
-  const int row = origin.row + lane_index() / 4 * 2;
-  int token = origin.token + lane_index() % 4 * 2;
-#pragma unroll 1
-  for (int octet = 0; octet < kOctets; ++octet, token += 8) {
-    store_pair<Format>(y, token, row, pair_of(sums[0], 0, factors));
-    store_pair<Format>(y, token + 1, row, pair_of(sums[0], 1, factors));
-#pragma unroll
-    for (int i = 0; i < 4 * (kOctets - 1); ++i) sums[i / 4][i % 4] = sums[i / 4 + 1][i % 4];
+// The same for pairs of sums, in Y's type. `row` is even.
+template <class Format, int kOctets, class Pairs>
+BWK_DEVICE void store_pairs(const Matrix& y, int token, int row, const Pairs& pair_at) {
+  if (kSumsIntegers<Format> || y.type == BWK_F32) {
+    store_bits<uint32_t, kOctets>(y, token, row, [&](int octet) {
+      return uint2{bits_of(pair_at(octet).first), bits_of(pair_at(octet).second)};
+    });
+  } else {
+    store_bits<uint16_t, kOctets>(y, token, row, [&](int octet) {
+      return pack_halves<Format>(y.type, pair_at(octet).first, pair_at(octet).second);
+    });
   }
 }
 
-// Stores a warp's fragments of one panel, and leaves `sums` undefined.
+// Stores a warp's fragments of one panel.
 template <class Format, int kOctets>
-BWK_DEVICE void store_panel(const Matrix& y, TileOrigin origin, typename Format::Sum (&sums)[kOctets][4],
-                            float2 factors) {
-  const bool pairs_aligned =
-      ((reinterpret_cast<uintptr_t>(y.data) | y.stride) & (2 * y.element_bytes - 1)) == 0;
-  if (!(pairs_aligned || kSumsIntegers<Format>) || origin.row + kPanelRows > y.columns) {
-    store_ragged_panel<Format>(y, origin, sums, factors);
-  } else if constexpr (kSumsIntegers<Format>) {
-    store_whole_panel<BWK_I32>(y, origin, sums, factors);
-  } else if (y.type == BWK_F32) {
-    store_whole_panel<BWK_F32>(y, origin, sums, factors);
-  } else if (Format::kStoresF16 && y.type == BWK_F16) {
-    store_whole_panel<BWK_F16>(y, origin, sums, factors);
-  } else {
-    store_whole_panel<BWK_BF16>(y, origin, sums, factors);
+BWK_DEVICE void store_panel(const Matrix& y, TileOrigin origin,
+                            const typename Format::Sum (&sums)[kOctets][4], float2 factors) {
+#pragma unroll
+  for (int later = 0; later < 2; ++later) {
+    store_pairs<Format, kOctets>(y, origin.token + lane_index() % 4 * 2 + later,
+                                 origin.row + lane_index() / 4 * 2,
+                                 [&](int octet) { return pair_of(sums[octet], later, factors); });
   }
 }
 

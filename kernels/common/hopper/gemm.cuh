@@ -20,7 +20,9 @@ BWK_DEVICE void consume_stages(const Problem& problem, Ring<Tile> ring, int warp
   ptx::wait_for_previous_kernel();
 
   for (int tile = blockIdx.x; tile < problem.tiles(); tile += gridDim.x) {
-    const TileOrigin origin = problem.origin<Tile>(tile);
+    // The shuffles put the origin in the warp's uniform registers: a small tile has no others to spare.
+    const auto [row, token] = problem.origin<Tile>(tile);
+    const TileOrigin origin{__shfl_sync(~0u, row, 0), __shfl_sync(~0u, token, 0)};
     const int first_row = origin.row + first_panel * kPanelRows;
     float2 factors[Tile::kPanels];
 #pragma unroll
