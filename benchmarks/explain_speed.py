@@ -18,7 +18,7 @@ LAST_ERROR = "\nnvcc fatal   : Unsupported gpu architecture 'compute_61'\n"
 POOL = 20_000_000
 
 
-def _compile_line(n: int) -> str:
+def compile_line(n: int) -> str:
     return (
         f"[{n}/900000] /usr/local/cuda/bin/nvcc -Werror all-warnings -Isrc/include -O3 -std=c++17 "
         f"-gencode=arch=compute_120a,code=sm_120a -c src/kernel_{n}.cu -o CMakeFiles/k.dir/kernel_{n}.cu.o\n"
@@ -39,12 +39,12 @@ def _coloured_warning(n: int) -> str:
 EVERY_SAMPLE = "".join(path.read_text() for path in sorted(SAMPLES.glob("*.log")))
 SOURCES = sorted(Path(os.__file__).parent.glob("[!s]*/*.py"))  # The standard library, less site-packages.
 KINDS: dict[str, Callable[[int], str]] = {
-    "verbose-build": _compile_line,
-    "utf-16": _compile_line,
+    "verbose-build": compile_line,
+    "utf-16": compile_line,
     "colour-and-prefixes": _coloured_warning,
     "repeated-errors": lambda n: _ptxas_error(".kind::mxf4", n),
     "distinct-errors": lambda n: _ptxas_error(f".f{n}", n) + f"f{n}.cpp:{n}:1: error: 'v{n}' is undeclared\n",
-    "every-sample": lambda n: _compile_line(n) * 500 + EVERY_SAMPLE,
+    "every-sample": lambda n: compile_line(n) * 500 + EVERY_SAMPLE,
     "varied-text": lambda n: SOURCES[n % len(SOURCES)].read_text(errors="replace"),
     "one-line": lambda n: f"-I/include/{n} error 'compute_ ",
     "short-lines": lambda n: f"{n % 100}\n",

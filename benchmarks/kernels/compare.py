@@ -22,21 +22,23 @@ from blackwell_build.bench.timing import Replay, median_times
 from blackwell_build.ops import Library
 
 
-def host_microseconds(entry, repeats=50):
-    """How long the host takes to make the call."""
+def wall_microseconds(call, repeats):
+    """How long the host takes to make the call, and how long until the GPU has done it."""
     start = time.perf_counter()
     for _ in range(repeats):
-        entry.enqueue(0)
-    elapsed = time.perf_counter() - start
+        call()
+    enqueued = time.perf_counter()
     torch.cuda.synchronize()
-    return elapsed / repeats * 1e6
+    return [(end - start) / repeats * 1e6 for end in (enqueued, time.perf_counter())]
 
 
 def measure(entries):
     times = median_times({name: Replay(e.stream, e.enqueue, e.copies) for name, e in entries.items()})
     errors = {name: entry.nmse() for name, entry in entries.items()}
     ours = next(entry for name, entry in entries.items() if name.startswith("ours"))
-    return {"us": times, "nmse": errors, "python_us": host_microseconds(ours)}
+    host, _ = wall_microseconds(lambda: ours.enqueue(0), 50)
+    _, repack = wall_microseconds(ours.repack, 5)
+    return {"us": times, "nmse": errors, "python_us": host, "repack_us": repack}
 
 
 def wrong_results(contest, points):

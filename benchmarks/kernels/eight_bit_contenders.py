@@ -19,7 +19,8 @@ def _workspace(layer, operands):
 class OursInt8:
     def __init__(self, library, source):
         weights = to_gpu(source.codes)
-        self.layers = rotating(lambda: Int8Weights(library, weights), weights)
+        self.repack = lambda: Int8Weights(library, weights)
+        self.layers = rotating(self.repack, weights)
 
     def enter(self, operands):
         workspace = _workspace(self.layers[0], operands)
@@ -27,7 +28,7 @@ class OursInt8:
         def call(layer, x, y):
             layer.matmul(x, y, workspace=workspace)
 
-        return on_current_stream(self.layers, call, operands, self.layers[0].n, torch.int32)
+        return on_current_stream(self.layers, call, operands, self.layers[0].n, torch.int32, self.repack)
 
 
 class CublasInt8:
@@ -58,7 +59,8 @@ class OursBlockScaled:
     def __init__(self, library, source):
         weights, scales = map(to_gpu, source.tensors(Layout.ROWS))
         group = source.scales.rows, source.scales.k
-        self.layers = rotating(lambda: BlockScaledWeights(library, weights, scales, group=group), weights)
+        self.repack = lambda: BlockScaledWeights(library, weights, scales, group=group)
+        self.layers = rotating(self.repack, weights)
 
     def enter(self, operands):
         workspace, scales = _workspace(self.layers[0], operands), to_gpu(operands.x_scales.scales)
@@ -67,7 +69,7 @@ class OursBlockScaled:
         def call(layer, x, y):
             layer.matmul(x, y, scales=scales, group=group, workspace=workspace)
 
-        return on_current_stream(self.layers, call, operands, self.layers[0].n, torch.bfloat16)
+        return on_current_stream(self.layers, call, operands, self.layers[0].n, torch.bfloat16, self.repack)
 
 
 def _padded(array, rows, columns):

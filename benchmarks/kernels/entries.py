@@ -18,6 +18,7 @@ class Entry:
     copies: int
     operands: Operands
     result: Callable[[], torch.Tensor]
+    repack: Callable[[], object] | None = None
 
     def nmse(self):
         """Against float64 on the activations as given, over a sample that includes the edges."""
@@ -57,9 +58,9 @@ def rotating(make, *tensors):
     return [make() for _ in range(copies_to_rotate(sum(tensor.nbytes for tensor in tensors)))]
 
 
-def on_current_stream(layers, call, operands, n, y_type):
+def on_current_stream(layers, call, operands, n, y_type, repack=None):
     """`call` takes a layer, x and Y."""
     x = to_gpu(operands.x)
     y = torch.full((len(x), n), torch.nan if y_type.is_floating_point else -1, dtype=y_type, device="cuda")
     stream = torch.cuda.current_stream().cuda_stream
-    return Entry(stream, lambda index: call(layers[index], x, y), len(layers), operands, lambda: y)
+    return Entry(stream, lambda index: call(layers[index], x, y), len(layers), operands, lambda: y, repack)

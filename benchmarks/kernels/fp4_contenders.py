@@ -25,9 +25,10 @@ class Ours:
     def __init__(self, library, source):
         blocks = to_gpu(source.ggml_blocks())
         if isinstance(source, Nvfp4):
-            self.layers = rotating(lambda: Nvfp4Weights(library, blocks, factor=source.factors[0]), blocks)
+            self.repack = lambda: Nvfp4Weights(library, blocks, factor=source.factors[0])
         else:
-            self.layers = rotating(lambda: Mxfp4Weights(library, blocks), blocks)
+            self.repack = lambda: Mxfp4Weights(library, blocks)
+        self.layers = rotating(self.repack, blocks)
 
     def enter(self, operands):
         dtype = operands.x.dtype.name
@@ -37,7 +38,9 @@ class Ours:
         def call(layer, x, y):
             layer.matmul(x, y, workspace=workspace)
 
-        return on_current_stream(self.layers, call, operands, self.layers[0].n, getattr(torch, dtype))
+        return on_current_stream(
+            self.layers, call, operands, self.layers[0].n, getattr(torch, dtype), self.repack
+        )
 
 
 class Cublas:

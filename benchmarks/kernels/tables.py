@@ -25,6 +25,7 @@ def markdown(points, ratios):
         lines.append(_row(f"{point['n']} x {point['k']}", point["m"], *cells))
     few, many = [p for p in points if p["m"] <= 64], [p for p in points if p["m"] > 64]
     errors = ", ".join(f"{name} {max(point['nmse'][name] for point in points):.1e}" for name in names)
+    repacks = [point["repack_us"] for point in points]
     return "\n".join(
         [
             *lines,
@@ -35,6 +36,7 @@ def markdown(points, ratios):
                 for pair in ratios
             ),
             f"- Largest NMSE: {errors}",
+            f"- One repack: {min(repacks):.0f} to {max(repacks):.0f} us",
             f"- Host time of the Python call: {median(point['python_us'] for point in points):.1f} us",
         ]
     )
