@@ -17,6 +17,8 @@ from pathlib import Path
 
 from explain_speed import LAST_ERROR, compile_line
 
+from blackwell_build.probe import probe_machine
+
 TOOL = [sys.executable, "-m", "blackwell_build"]
 CMAKE_LISTS = """cmake_minimum_required(VERSION 3.22)
 project(p LANGUAGES CUDA)
@@ -80,8 +82,8 @@ def time_surveys(scratch: Path) -> None:
 
 def time_many_toolkits(scratch: Path) -> None:
     """Each has its own nvcc, and links to the rest of the first toolkit."""
-    before = len(answer("detect")["toolkits"])
-    root = Path(answer("detect")["toolkit"]["nvcc"]).resolve().parents[1]
+    installed = probe_machine().toolkits
+    root = installed[0].root
     homes = {f"CUDA_PATH_V{index}": scratch / f"cuda-{index}" for index in range(10)}
     for home in homes.values():
         shutil.copytree(root / "bin", home / "bin", symlinks=True)
@@ -89,7 +91,7 @@ def time_many_toolkits(scratch: Path) -> None:
             if part.name != "bin":
                 (home / part.name).symlink_to(part)
     os.environ |= {name: str(home) for name, home in homes.items()}
-    assert len(answer("detect")["toolkits"]) == before + len(homes)
+    assert len(answer("detect")["toolkits"]) == len(installed) + len(homes)
     report("`detect`, ten more toolkits", [*TOOL, "detect"])
     report("`resolve`, ten more toolkits", [*TOOL, "resolve"])
     for name in homes:
