@@ -122,11 +122,10 @@ def time_configure(scratch: Path, targets: int) -> None:
     (source / "k.cu").write_text("__global__ void k() {}\n")
     (source / "CMakeLists.txt").write_text(CMAKE_LISTS.format(count=targets))
     cmake, _, _, _, _, *settings = answer("configure", "--gpu=5090", cwd=scratch)["command"]
+    size = f"{targets:,} target{'s' * (targets > 1)}"
+    report(f"plain CMake, {size}", [cmake, "-S", source, "-B", build, *settings], 5, remover(build))
     report(
-        f"plain CMake, {targets} targets", [cmake, "-S", source, "-B", build, *settings], 5, remover(build)
-    )
-    report(
-        f"`configure`, {targets} targets",
+        f"`configure`, {size}",
         [*TOOL, "configure", source, "-B", build, "--gpu=5090"],
         5,
         remover(build),

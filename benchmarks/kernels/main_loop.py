@@ -2,12 +2,14 @@
 
     python benchmarks/kernels/main_loop.py FILE...
 
-A FILE is any library, object or cubin with 120a code. cuobjdump and nvdisasm must be on PATH.
+A FILE is any library, object or cubin with 120a code.
 """
 
 import re
 import subprocess
 import sys
+
+from blackwell_build.binary.disassembly import find_nvdisasm
 
 
 def main_loop(code):
@@ -21,11 +23,11 @@ def main_loop(code):
 
 
 def main(files):
+    cuobjdump = find_nvdisasm().with_stem("cuobjdump")
     print("each OMMA  loop  OMMA  kernel")
     for file in files:
-        for section in subprocess.check_output(["cuobjdump", "-sass", file], text=True).split("Function : ")[
-            1:
-        ]:
+        listing = subprocess.check_output([cuobjdump, "-sass", file], text=True)
+        for section in listing.split("Function : ")[1:]:
             name, code = section.split("\n", 1)
             if loop := main_loop(code):
                 products = sum(mnemonic.startswith("OMMA") for mnemonic in loop)

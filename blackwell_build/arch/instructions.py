@@ -4,7 +4,6 @@ import re
 from typing import NamedTuple
 
 from blackwell_build.arch.releases import KNOWN_NUMBERS, Version
-from blackwell_build.arch.targets import Target
 
 
 class Instruction(NamedTuple):
@@ -15,9 +14,6 @@ class Instruction(NamedTuple):
     suffixes: tuple[str, ...]
     first_toolkit: Version
     spelling: str
-
-    def assembles_for(self, target: Target) -> bool:
-        return target.number in self.numbers and target.suffix in self.suffixes
 
 
 def _from(first: int) -> frozenset[int]:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from blackwell_build.ops.abi import KernelPath, Layout, Weights
 from blackwell_build.ops.library import Library
-from blackwell_build.selftest.elements import E2M1_VALUES, paired, round_to_e2m1, unpaired
+from blackwell_build.selftest.elements import E2M1_VALUES, paired, round_to_e2m1
 
 BLOCK = 32
 UNIT_SCALE = 127
@@ -34,10 +34,6 @@ class Mxfp4:
         scales = np.where(largest == 0, 0, np.maximum(exponents + UNIT_SCALE, 0))
         scales = np.where(np.isfinite(largest), scales, NAN_SCALE).astype(np.uint8)
         return cls(round_to_e2m1(np.nan_to_num(blocks / _SCALE_VALUES[scales][..., None])), scales)
-
-    @classmethod
-    def from_gpt_oss(cls, blocks: NDArray[np.uint8], scales: NDArray[np.uint8]) -> Self:
-        return cls(unpaired(blocks).reshape(*scales.shape, BLOCK), scales)
 
     def values(self) -> NDArray[np.float64]:
         scaled: NDArray[np.float64] = E2M1_VALUES[self.codes] * _SCALE_VALUES[self.scales][..., None]

@@ -19,6 +19,10 @@ HEADER = (
 )
 
 
+def _has(target, instruction):
+    return target.number in instruction.numbers and target.suffix in instruction.suffixes
+
+
 def _output(*command):
     done = subprocess.run(command, capture_output=True, text=True)
     return done.stdout + done.stderr
@@ -52,7 +56,7 @@ def trials(request, toolkit_named, tmp_path_factory):
         found += [(release, target, probe[0], said[probe]) for probe in known]
     newest = max(targets, key=lambda each: (each.number, each.suffix == "a"))
     for probe in set(PROBES) - set(known):
-        target = max(filter(probe[0].assembles_for, targets), default=newest)
+        target = max((each for each in targets if _has(each, probe[0])), default=newest)
         found.append((release, target, probe[0], _complaints(ptxas, ptx, target, [probe], folder)[probe]))
     return found
 
@@ -65,7 +69,7 @@ def test_the_table_agrees_with_ptxas(trials):
     wrong = [
         (instruction.name, str(target), complaint)
         for release, target, instruction, complaint in trials
-        if (instruction.assembles_for(target) and instruction.first_toolkit <= release) == bool(complaint)
+        if (_has(target, instruction) and instruction.first_toolkit <= release) == bool(complaint)
     ]
     assert trials and not wrong
 

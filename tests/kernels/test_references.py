@@ -9,7 +9,7 @@ import pytest
 from blackwell_build.ops.abi import ElementType, KernelPath, Layout
 from blackwell_build.selftest.checks import SUITES
 from blackwell_build.selftest.eight_bit import BlockScaled, GroupScales
-from blackwell_build.selftest.elements import DTYPES
+from blackwell_build.selftest.elements import DTYPES, unpaired
 from blackwell_build.selftest.fp4_operands import nvfp4_quantiser_input, quantiser_input
 from blackwell_build.selftest.mxfp4 import Mxfp4
 from blackwell_build.selftest.nvfp4 import Nvfp4
@@ -46,7 +46,7 @@ def test_the_quantiser_agrees_with_gguf_where_their_rules_do():
 
 def test_gpt_oss_bytes_hold_the_earlier_value_in_the_low_nibble():
     blocks = np.array([[[0x21, 0xF8, *[0] * 14]]], np.uint8)
-    operand = Mxfp4.from_gpt_oss(blocks, np.array([[128]], np.uint8))
+    operand = Mxfp4(unpaired(blocks), np.array([[128]], np.uint8))
     assert operand.values()[0, :4].tolist() == [1, 2, 0, -12]
     np.testing.assert_array_equal(operand.gpt_oss_blocks(), blocks)
 
