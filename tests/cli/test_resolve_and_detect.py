@@ -91,7 +91,7 @@ def test_detect_reports_bad_variables_and_exits_0(cli, nvcc, variable):
 
 
 def test_detect_with_nothing_on_path(cli, tmp_path):
-    ran = cli("detect", env={"PATH": tmp_path, **NO_GPU})
+    ran = cli("detect", env={"PATH": tmp_path, "HOME": tmp_path, "CONDA_PREFIX": None, **NO_GPU})
     assert ran.status == 0
     assert ran.stdout.startswith("NOT READY")
 
