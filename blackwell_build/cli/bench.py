@@ -36,7 +36,7 @@ class _Run:
 @click.command("bench", short_help="Time the bundled kernels against this GPU's ceilings.")
 @click.option(
     "--kernels",
-    type=click.Choice(list(FAMILIES)),
+    type=click.Choice(list(FAMILIES), case_sensitive=False),
     default="mxfp4",
     show_default=True,
     help="The family to time.",

@@ -30,7 +30,9 @@ from blackwell_build.settings import read_settings
 
 
 @click.command("preflight", short_help="Compile, inspect and self-test FP4 kernels.")
-@click.option("--kernels", metavar="LIST", help=f"{', '.join(FAMILIES)} or all. The default is mxfp4.")
+@click.option(
+    "--kernels", multiple=True, metavar="LIST", help=f"{', '.join(FAMILIES)} or all. The default is mxfp4."
+)
 @click.option(
     "--require-gpu/--no-require-gpu",
     default=None,
@@ -42,13 +44,14 @@ from blackwell_build.settings import read_settings
     help="Write a JUnit report too.",
 )
 @resolving_options
-def command(shared: Shared, kernels: str | None, require_gpu: bool | None, junit: Path | None) -> None:
+def command(shared: Shared, kernels: Sequence[str], require_gpu: bool | None, junit: Path | None) -> None:
     """Compile the bundled kernels for the resolved architectures, find the
     expected instruction in their machine code, and test them on each visible GPU.
 
     \b
     Examples:
       blackwell-build preflight --arch 120
+      blackwell-build preflight --gpu "DGX Spark" --kernels mxfp4,nvfp4
       blackwell-build preflight --require-gpu --junit preflight.xml
     """
     # However this run ends, an earlier run's pass must not stand for it.
@@ -69,9 +72,9 @@ def command(shared: Shared, kernels: str | None, require_gpu: bool | None, junit
     )
 
 
-def _preflight(shared: Shared, kernels: str | None, require_gpu: bool | None) -> Preflight:
+def _preflight(shared: Shared, kernels: Sequence[str], require_gpu: bool | None) -> Preflight:
     settings = read_settings(Path())
-    families = _families(",".join(settings.kernels or ["mxfp4"]) if kernels is None else kernels)
+    families = _families(",".join(kernels or settings.kernels or ["mxfp4"]))
     machine, request = survey(shared, always_probe_gpus=True)
     plan = forced(resolve(machine, request), shared)
     preflight = Preflight(plan, list(plan.findings))

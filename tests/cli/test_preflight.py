@@ -79,6 +79,20 @@ def test_a_silent_fallback_in_the_machine_code_is_an_error():
     assert (kernels[0].instruction, [each.code for each in findings]) == (None, ["instruction-missing"])
 
 
+@pytest.mark.parametrize(
+    ("options", "setting"),
+    [
+        (["--kernels=INT8", "--kernels=mxfp4"], '"nvfp4"'),
+        (["--kernels=int8, mxfp4"], "[]"),
+        ([], '["int8", "mxfp4"]'),
+    ],
+)
+def test_no_family_that_was_named_is_left_out(cli, nvcc, tmp_path, options, setting):
+    (tmp_path / "pyproject.toml").write_text(f"[tool.blackwell-build]\nkernels = {setting}\n")
+    ran = cli("preflight", "--json", "--gpu=5090", *options, env=NO_GPU, cwd=tmp_path)
+    assert [kernel["name"] for kernel in ran.json["kernels"]] == ["mxfp4", "int8"]
+
+
 def test_each_family_is_judged_by_its_own_kernels(cli, nvcc, cuobjdump):
     """On 10.0, three families use HMMA."""
     ran = cli("preflight", "--json", "--gpu=b200", "--kernels=all", env=NO_GPU)

@@ -44,7 +44,7 @@ def test_a_bad_shape_is_a_wrong_call(cli, shape):
     assert (ran.status, ran.codes()) == (2, ["usage"])
 
 
-@pytest.mark.parametrize(("family", "code"), [("nvfp4", "usage"), ("int8", "no-gpu")])
+@pytest.mark.parametrize(("family", "code"), [("nvfp4", "usage"), ("INT8", "no-gpu")])
 def test_the_family_decides_which_k_is_allowed(cli, family, code):
     ran = cli(
         "bench", "--kernels", family, "--shape", "51865x1001", "--json", env={"CUDA_VISIBLE_DEVICES": ""}
