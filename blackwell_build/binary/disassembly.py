@@ -76,7 +76,8 @@ class Census(Generic[Label]):
     def __init__(self, nvdisasm: Path) -> None:
         self._nvdisasm = nvdisasm
         self._lock = Lock()
-        self._decoders: dict[tuple[Label, Target], Decoder] = {}
+        self._labels: dict[Label, None] = {}
+        self._decoders: dict[Target, Decoder[Label]] = {}
 
     def add(self, label: Label, entry: Entry, payloads: Payloads, word: str = "") -> None:
         from blackwell_build.binary.opcodes import Decoder
@@ -85,15 +86,16 @@ class Census(Generic[Label]):
         has_tensor_cores = target.number >= _FIRST_WITH_TENSOR_CORES
         kernels = cubin.code(Elf(payloads.region(entry)), word) if has_tensor_cores else []
         with self._lock:
-            if (label, target) not in self._decoders:
-                self._decoders[label, target] = Decoder(self._nvdisasm, target)
+            self._labels[label] = None
+            if target not in self._decoders:
+                self._decoders[target] = Decoder(self._nvdisasm, target)
             for kernel in kernels:
-                self._decoders[label, target].add(kernel.read("a kernel", IMAGE_BYTES))
+                self._decoders[target].add(label, kernel.read("a kernel", IMAGE_BYTES))
 
     def totals(self) -> dict[Label, Counter[str]]:
-        totals: dict[Label, Counter[str]] = {label: Counter() for label, _ in self._decoders}
+        totals: dict[Label, Counter[str]] = {label: Counter() for label in self._labels}
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            counted = pool.map(lambda decoder: decoder.totals(), self._decoders.values())
-            for (label, _), counts in zip(self._decoders, counted, strict=True):
-                totals[label] += counts
+            for counted in pool.map(lambda decoder: decoder.totals(), self._decoders.values()):
+                for label, counts in counted.items():
+                    totals[label] += counts
         return totals
