@@ -19,6 +19,7 @@ from fp4_contenders import GgmlLibrary
 from shapes import SUITES
 
 from blackwell_build.bench.timing import Replay, median_times
+from blackwell_build.kernel_families import FAMILIES
 from blackwell_build.ops import Library
 
 
@@ -65,7 +66,7 @@ def parse_options():
     parser.add_argument("--suite", choices=SUITES, action="append", help="default: all of the family's")
     parser.add_argument("--json", type=Path, help="a file for every measurement")
     options = parser.parse_args()
-    if options.kernels.endswith("fp4") and not options.peers:
+    if FAMILIES[options.kernels].is_fp4 and not options.peers:
         parser.error(f"{options.kernels} needs --peers")
     if foreign := set(options.suite or ()) - set(CONTESTS[options.kernels].suites):
         parser.error(f"{options.kernels} has no suite {foreign.pop()}")
@@ -77,7 +78,7 @@ def main():
     contest = CONTESTS[options.kernels]
     torch.cuda.set_stream(torch.cuda.Stream())
     library = Library(options.library)
-    ggml_library = load_fp4_peers(options.peers) if options.kernels.endswith("fp4") else None
+    ggml_library = load_fp4_peers(options.peers) if FAMILIES[options.kernels].is_fp4 else None
 
     results = {name: [] for name in options.suite or contest.suites}
     for name, points in results.items():
