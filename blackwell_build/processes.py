@@ -7,8 +7,10 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+
+from blackwell_build.signals import stops_postponed
 
 _GRACE_SECONDS = 2
 _running: set[subprocess.Popen[bytes]] = set()
@@ -19,23 +21,27 @@ def child_process(
     command: Sequence[str | Path], environment: Mapping[str, str] | None = None, folder: Path | None = None
 ) -> Iterator[subprocess.Popen[bytes]]:
     """Starts a program with its output on one pipe. Leaving early stops it and all that it started."""
-    child = subprocess.Popen(
-        command,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        env=environment,
-        cwd=folder,
-        process_group=None if sys.platform == "win32" else 0,
-    )
-    _running.add(child)
-    try:
+    with ExitStack() as on_leaving:
+        with stops_postponed():
+            child = subprocess.Popen(
+                command,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                env=environment,
+                cwd=folder,
+                process_group=None if sys.platform == "win32" else 0,
+            )
+            _running.add(child)
+            on_leaving.callback(_release, child)
         yield child
-    finally:
-        _stop(child)
-        _running.discard(child)
-        if child.stdout:
-            child.stdout.close()
+
+
+def _release(child: subprocess.Popen[bytes]) -> None:
+    _stop(child)
+    _running.discard(child)
+    if child.stdout:
+        child.stdout.close()
 
 
 def _stop(child: subprocess.Popen[bytes]) -> None:

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -27,6 +28,14 @@ def _private_environment(tmp_path_factory):
     os.environ["BLACKWELL_BUILD_CACHE"] = str(tmp_path_factory.mktemp("cache"))
     for name in (*_SETTINGS_THAT_STEER_BUILDS, "GITHUB_ACTIONS"):
         os.environ.pop(name, None)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _children_hear_signals():
+    """`nohup` and a script's `&` ignore signals, which children would inherit. A handler they do not."""
+    for number in signal.Signals:
+        if number.name in ("SIGINT", "SIGHUP") and signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 @pytest.fixture(scope="session")

@@ -10,7 +10,17 @@ from support.tools import ROOT
 
 PACKAGE = ROOT / "blackwell_build"
 PURE = ("findings", "arch", "machine", "machine_file", "resolve", "emit", "preflight", "kernel_families")
-TOUCH_THE_MACHINE = {"probe", "build", "processes", "folders", "subprocess", "ctypes", "shutil", "pynvml"}
+TOUCH_THE_MACHINE = {
+    "probe",
+    "build",
+    "processes",
+    "signals",
+    "folders",
+    "subprocess",
+    "ctypes",
+    "shutil",
+    "pynvml",
+}
 
 
 @pytest.fixture(scope="module")

@@ -5,16 +5,19 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
-from types import FrameType
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import partial
 from typing import BinaryIO, NamedTuple
+
+from blackwell_build.signals import caught, signals_named
 
 _CHUNK = 1 << 16
 # A daemon that the command started, such as sccache's, may hold the pipes open for good.
 _QUIET_SECONDS = 0.5
+_WAKE_SECONDS = 0.1
 _BROKEN_PIPE = 141
-_FORWARDED = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2", "SIGBREAK")
+_FORWARDED = signals_named("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2", "SIGBREAK")
 
 
 class Ended(NamedTuple):
@@ -82,38 +85,38 @@ def stream(
     pumps = [_Pump(2 if keep_stdout_clear else 1, log), _Pump(2, log)]
     for pump in pumps:
         pump.start()
-    try:
-        # Inherited descriptors stay open: make's job server travels in them.
-        child = subprocess.Popen(
-            command, env=environment, stdout=pumps[0].inlet, stderr=pumps[1].inlet, close_fds=False
-        )
-    finally:
-        for pump in pumps:
-            os.close(pump.inlet)
-    with _forwarding_signals(child) as received:
-        status = child.wait()
+    # Caught from before the start: a signal in between would end this process and leave the command running.
+    with caught(_FORWARDED) as early:
+        try:
+            # Inherited descriptors stay open: make's job server travels in them.
+            child = subprocess.Popen(
+                command, env=environment, stdout=pumps[0].inlet, stderr=pumps[1].inlet, close_fds=False
+            )
+        finally:
+            for pump in pumps:
+                os.close(pump.inlet)
+        with caught(_FORWARDED, partial(_forward, child)) as late:
+            for number in early:  # Even a Ctrl-C: the command may not have been there to get it.
+                child.send_signal(signal.SIGTERM if sys.platform == "win32" else number)
+            status = _wait(child)
     for pump in pumps:
         pump.drain()
     status = status if status >= 0 else 128 - status
-    return Ended(status, bool(received) or status == _BROKEN_PIPE)
+    return Ended(status, bool(early or late) or status == _BROKEN_PIPE)
 
 
-@contextmanager
-def _forwarding_signals(child: subprocess.Popen[bytes]) -> Iterator[list[int]]:
-    received: list[int] = []
+def _wait(child: subprocess.Popen[bytes]) -> int:
+    """Wakes now and then: Python handles a signal that lands just before a wait only after that wait."""
+    waiter = threading.Thread(target=child.wait, daemon=True)
+    waiter.start()
+    while waiter.is_alive():
+        waiter.join(_WAKE_SECONDS)
+    return child.returncode
 
-    def forward(number: int, _frame: FrameType | None) -> None:
-        received.append(number)
-        if not _came_from_keyboard(number):
-            child.send_signal(number)
 
-    numbers = [getattr(signal, name) for name in _FORWARDED if hasattr(signal, name)]
-    previous = {number: signal.signal(number, forward) for number in numbers}
-    try:
-        yield received
-    finally:
-        for number, handler in previous.items():
-            signal.signal(number, handler)
+def _forward(child: subprocess.Popen[bytes], number: int) -> None:
+    if not _came_from_keyboard(number):
+        child.send_signal(number)
 
 
 def _came_from_keyboard(number: int) -> bool:

@@ -14,6 +14,7 @@ import click
 from blackwell_build import folders
 from blackwell_build.cli.outcome import Exit, fail
 from blackwell_build.findings import BadInput, error
+from blackwell_build.signals import signals_named
 
 COMMANDS = ("detect", "resolve", "configure", "preflight", "run", "explain", "inspect", "bench", "cache")
 _FOR_THE_CMAKE_PACKAGE = "cmake-settings"
@@ -68,7 +69,7 @@ def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # A pipe on Windows is cp1252.
-    for number in filter(None, (signal.SIGTERM, getattr(signal, "SIGHUP", None))):
+    for number in signals_named("SIGTERM", "SIGHUP"):
         if signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, _stop)
     arguments = sys.argv[1:]

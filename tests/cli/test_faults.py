@@ -5,6 +5,7 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -70,6 +71,33 @@ def test_a_stop_leaves_no_child_no_draft_and_no_pass(plain_nvcc, own_cache, tmp_
     assert not any(map(is_running, pids.read_text().split()))
     assert not list(own_cache["BLACKWELL_BUILD_CACHE"].rglob("draft-*"))
     assert 'failures="1"' in report.read_text()
+
+
+SIGNALLED_AS_A_CHILD_STARTS = """
+import os, signal, subprocess
+from blackwell_build.cli import main
+
+class Popen(subprocess.Popen):
+    def __init__(self, command, **options):
+        chosen = os.environ["WORD"] in command
+        # A silent child, which its closed pipe does not end.
+        super().__init__(["sleep", "30"] if chosen else command, **options)
+        if chosen:
+            with open(os.environ["PID_FILE"], "w") as file:
+                file.write(str(self.pid))
+            signal.raise_signal(signal.SIGTERM)
+
+subprocess.Popen = Popen
+main()
+"""
+
+
+@pytest.mark.parametrize("arguments, word", [(("run", "--gpu=5090", "make"), "make"), (PREFLIGHT, "--build")])
+def test_a_stop_just_as_a_child_starts_stops_it_too(nvcc, own_cache, tmp_path, arguments, word):
+    environment = cli_environment(own_cache | {"WORD": word, "PID_FILE": tmp_path / "pid"})
+    done = subprocess.run([sys.executable, "-c", SIGNALLED_AS_A_CHILD_STARTS, *arguments], env=environment)
+    assert done.returncode == 128 + signal.SIGTERM
+    assert not is_running((tmp_path / "pid").read_text())
 
 
 def test_after_a_kill_and_after_an_upgrade_in_place_it_builds_again(cli, plain_nvcc, own_cache, tmp_path):

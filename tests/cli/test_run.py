@@ -99,7 +99,8 @@ def test_the_command_does_not_start_after_an_error(cli, nvcc, tmp_path):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_output_streams_and_signals_are_passed_on(nvcc, tmp_path, number):
-    waiting = script(tmp_path / "wait", f"trap 'exit 42' {number:d}; echo ready; while :; do sleep 0.1; done")
+    steps = f"trap 'exit 42' {number:d}; echo ready; for _ in $(seq 600); do sleep 0.1; done"
+    waiting = script(tmp_path / "wait", steps)
     command = cli_command("run", "--gpu=5090", "--", waiting)
     with subprocess.Popen(
         command, env=cli_environment(), stdout=subprocess.PIPE, stderr=subprocess.PIPE, start_new_session=True
@@ -108,6 +109,13 @@ def test_output_streams_and_signals_are_passed_on(nvcc, tmp_path, number):
         ran.send_signal(number)
         assert ran.wait(30) == 42
         assert b"unrecognised" not in ran.stderr.read()
+
+
+def test_under_nohup_a_hangup_neither_stops_the_build_nor_hides_its_failure(nvcc):
+    steps = "sleep 0.5; kill -HUP $$ $PPID; sleep 0.5; echo 'a.cc:1:1: error: oops'; exit 7"
+    command = ["nohup", *cli_command("run", "--gpu=5090", "--", "sh", "-c", steps)]
+    done = subprocess.run(command, env=cli_environment(), capture_output=True)
+    assert (done.returncode, b"unrecognised" in done.stderr) == (7, True)
 
 
 def test_a_daemon_that_keeps_the_pipes_does_not_hold_it_up(nvcc, tmp_path):
